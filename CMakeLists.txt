@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(Clasp VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Vulkan validation layer for VK_NV_cluster_acceleration_structure")
+
+option(CLASP_PROVISION "Install the pinned dependencies into CLASP_DEPS_DIR" OFF)
+option(CLASP_BUILD_DEMO "Build clasp-demo" ON)
+option(CLASP_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CLASP_INSTALL_IMPLICIT "Install the manifest that CLASP_ENABLE=1 switches on" ON)
+set(CLASP_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(CLASP_SANITIZE)
+  add_compile_options(-fsanitize=${CLASP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CLASP_SANITIZE})
+endif()
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(GNUInstallDirs)
+include(Dependencies)
+include(Targets)
+
+add_subdirectory(layer)
+add_subdirectory(tools)
+if(CLASP_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+include(Packaging)

@@ -1,0 +1,79 @@
+// Every call to the operating system, with one implementation for Linux and one for Windows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+namespace clasp::os {
+
+/// Whether the bytes can be read without a fault. On Linux, the caller's stack, the main heap and the
+/// executable's own data need no system call.
+bool isReadable(const void* pointer, size_t size);
+bool isWritable(const void* pointer, size_t size);
+
+template <typename Structure>
+bool isAligned(const Structure* pointer) {
+  return reinterpret_cast<uintptr_t>(pointer) % alignof(Structure) == 0;
+}
+
+template <typename Structure>
+bool canRead(const Structure* pointer) {
+  return isAligned(pointer) && isReadable(pointer, sizeof(Structure));
+}
+
+template <typename Structure>
+bool canWrite(const Structure* pointer) {
+  return isAligned(pointer) && isWritable(pointer, sizeof(Structure));
+}
+
+/// A file that several processes can append to at once, each append staying in one piece.
+class AppendFile {
+ public:
+  AppendFile() = default;
+  AppendFile(const AppendFile&) = delete;
+  AppendFile& operator=(const AppendFile&) = delete;
+  ~AppendFile();
+
+  std::error_code open(const std::filesystem::path& path);
+  std::error_code append(std::string_view text) const;
+  bool isOpen() const { return handle_ != kClosed; }
+
+ private:
+  static constexpr intptr_t kClosed = -1;
+  intptr_t handle_ = kClosed;
+};
+
+void breakIntoDebugger();
+void writeToDebugger(const std::string& text);
+uint32_t processId();
+/// Keeps the calling library loaded until the process ends.
+void pinLibrary();
+
+struct ExitStatus {
+  std::error_code startError;
+  int code = 0;
+  int signal = 0;
+};
+
+/// Runs a program found on PATH, with no shell in between, and waits for it. Interrupts go to the program.
+ExitStatus run(const std::vector<std::string>& command);
+/// An unset variable and an empty one are the same. Text is UTF-8.
+std::string environment(const std::string& name);
+void setEnvironment(const std::string& name, const std::string& value);
+std::filesystem::path executablePath();
+
+extern const char kPathListSeparator;
+
+inline std::filesystem::path pathFromUtf8(std::string_view text) { return std::u8string(text.begin(), text.end()); }
+
+inline std::string toUtf8(const std::filesystem::path& path) {
+  const std::u8string text = path.u8string();
+  return {text.begin(), text.end()};
+}
+
+}  // namespace clasp::os

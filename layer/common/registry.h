@@ -1,0 +1,32 @@
+// What vk.xml said when this build was made.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <span>
+#include <string_view>
+
+namespace clasp::registry {
+
+struct Enumerant {
+  uint32_t value;
+  const char* name;
+  /// Space-separated versions and extensions, any of which makes the value valid. Empty: it is always valid.
+  const char* providers;
+};
+
+// Each table is sorted by value.
+std::span<const Enumerant> structureTypes();
+std::span<const Enumerant> formats();
+std::span<const Enumerant> buildFlags();
+std::span<const Enumerant> opTypes();
+std::span<const Enumerant> opModes();
+std::span<const Enumerant> objectTypes();
+std::span<const Enumerant> resolutionFlags();
+
+const Enumerant* find(std::span<const Enumerant> table, uint32_t value);
+std::span<const std::string_view> extensions();
+/// 0 unless the structure can be in a chain that a layer copies.
+size_t structureSize(VkStructureType type);
+
+}  // namespace clasp::registry
