@@ -1,0 +1,70 @@
+// The arguments of the simulator's shaders, and how they use the program's scratch memory.
+#ifndef CLASP_SIMULATOR_JOB_H
+#define CLASP_SIMULATOR_JOB_H
+
+#include "simulator/objects.h"
+
+CLASP_SHARED_BEGIN(clasp::simulator)
+
+// A command's addresses, in the order of their address resolution bits.
+const uint32_t kImplicitData = 0u;
+const uint32_t kScratchData = 1u;
+const uint32_t kAddressArray = 2u;
+const uint32_t kSizeArray = 3u;
+const uint32_t kRecordArray = 4u;
+const uint32_t kCountWord = 5u;
+const uint32_t kAddressCount = 6u;
+
+// The mode of a job that is no cluster operation, and uses only kRecordArray.
+const uint32_t kCopyInstances = 3u;
+
+// Scratch holds a 64-bit offset for each block of records, then an entry for each record, then a move's staged objects.
+const uint32_t kBlockRecords = 1024u;
+const uint32_t kEntryBytes = 16u;  // Size, staging offset, and 64-bit offset within the block.
+
+CLASP_SHARED uint64_t entriesOffset(uint32_t maxCount) { return 8u * (uint64_t(maxCount) / kBlockRecords + 1u); }
+
+CLASP_SHARED uint64_t stagingOffset(uint32_t maxCount) {
+  return entriesOffset(maxCount) + kEntryBytes * uint64_t(maxCount);
+}
+
+// Shared by all of a device's jobs, in memory that the host reads.
+struct DeviceStatus {
+  uint64_t faultAddress;  // The latest address that a build needed and no buffer covered.
+  uint32_t lost;
+  uint32_t padding;
+};
+
+struct Job {
+  uint64_t tableRoot;
+  uint64_t status;
+  uint64_t given[kAddressCount];
+  uint64_t addressStride;
+  uint64_t sizeStride;
+  uint64_t recordStride;
+  uint64_t resultBytes;
+  uint64_t scratchBytes;
+  uint64_t instanceCopies;
+  // Written by the first pass.
+  uint64_t table;
+  uint64_t resolved[kAddressCount];
+  uint32_t count;
+  uint32_t stagedBytes;
+
+  uint32_t recordBytes;
+  uint32_t mode;
+  uint32_t indirect;
+  uint32_t maxCount;
+  uint32_t alignment;
+  uint32_t maxPrimitives;
+  uint32_t maxVertices;
+  uint32_t minTruncatedBits;
+  uint32_t micromaps;
+  uint32_t movedType;
+  uint32_t losesDevice;
+  uint32_t padding;
+};
+
+CLASP_SHARED_END
+
+#endif

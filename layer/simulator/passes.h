@@ -1,0 +1,23 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "common/gpu/injection.h"
+#include "simulator/simulated_device.h"
+
+namespace clasp::simulator {
+
+Pass measurePass(uint32_t op);
+Pass packPass(bool acrossBlocks);
+Pass writePass(uint32_t op);
+Pass instancesPass(bool arrayOfPointers);
+
+struct Step {
+  Pass pass;
+  uint64_t items;
+};
+
+/// Records the steps, between the passes that begin and end every job, where a build would run. Throws on failure.
+void recordJob(SimulatedCommandBuffer& buffer, Job job, std::span<const Step> steps);
+
+}  // namespace clasp::simulator

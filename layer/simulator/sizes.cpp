@@ -1,0 +1,90 @@
+#include "simulator/sizes.h"
+
+#include <algorithm>
+
+#include "common/os/os.h"
+#include "common/vulkan_util.h"
+
+namespace clasp::simulator {
+namespace {
+
+/// `largest` is one worst-case object, and `total` all of them before alignment.
+void setResultBytes(Job& job, uint64_t largest, uint64_t total) {
+  const uint64_t alignment = job.alignment;
+  const uint64_t one = alignUp(largest, alignment);
+  const uint64_t padded = alignUp(total + job.maxCount * (alignment - 1), alignment);
+  const bool productFits = job.maxCount == 0 || one <= padded / job.maxCount;
+  job.resultBytes = job.mode == kExplicit ? one : productFits ? one * job.maxCount : padded;
+}
+
+void planMove(Job& job, const VkClusterAccelerationStructureMoveObjectsInputNV& input, const Limits& limits) {
+  job.movedType = bitsOf(input.type);
+  job.recordBytes = sizeof(VkClusterAccelerationStructureMoveObjectsInfoNV);
+  job.alignment = job.movedType == kCluster    ? limits.clusterByteAlignment
+                  : job.movedType == kTemplate ? limits.clusterTemplateByteAlignment
+                                               : limits.clusterBottomLevelByteAlignment;
+  job.resultBytes = input.maxMovedBytes;
+  const uint64_t staged = templateBytes(1, job.movedType == kTemplate ? limits.maxTrianglesPerCluster : 0);
+  job.scratchBytes += std::min(input.maxMovedBytes, staged * job.maxCount);
+}
+
+void planBottomLevel(Job& job, const VkClusterAccelerationStructureClustersBottomLevelInputNV& input,
+                     const Limits& limits) {
+  job.recordBytes = sizeof(VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV);
+  job.alignment = limits.clusterBottomLevelByteAlignment;
+  job.maxPrimitives = input.maxClusterCountPerAccelerationStructure;
+  setResultBytes(job, bottomLevelBytes(1, job.maxPrimitives),
+                 bottomLevelBytes(job.maxCount, input.maxTotalClusterCount));
+  job.scratchBytes += uint64_t{8} * input.maxTotalClusterCount;
+}
+
+void planTriangles(Job& job, uint32_t op, const VkClusterAccelerationStructureTriangleClusterInputNV& input,
+                   const Limits& limits) {
+  job.maxPrimitives = std::min(input.maxClusterTriangleCount, limits.maxTrianglesPerCluster);
+  job.maxVertices = std::min(input.maxClusterVertexCount, limits.maxVerticesPerCluster);
+  job.minTruncatedBits = input.minPositionTruncateBitCount;
+  if (op == kBuildTemplate) {
+    job.recordBytes = sizeof(VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV);
+    job.alignment = limits.clusterTemplateByteAlignment;
+    setResultBytes(job, templateBytes(1, job.maxPrimitives), templateBytes(job.maxCount, input.maxTotalTriangleCount));
+  } else if (op == kGetIndices) {
+    job.recordBytes = sizeof(VkClusterAccelerationStructureGetTemplateIndicesInfoNV);
+    job.alignment = sizeof(uint32_t);
+    setResultBytes(job, indexBytes(job.maxPrimitives), indexBytes(input.maxTotalTriangleCount));
+  } else {
+    job.recordBytes = op == kBuildCluster ? sizeof(VkClusterAccelerationStructureBuildTriangleClusterInfoNV)
+                                          : sizeof(VkClusterAccelerationStructureInstantiateClusterInfoNV);
+    job.alignment = limits.clusterByteAlignment;
+    const bool micromaps = job.micromaps != 0;
+    setResultBytes(job, clusterBytes(1, job.maxPrimitives, job.maxVertices, job.minTruncatedBits, micromaps),
+                   clusterBytes(job.maxCount, input.maxTotalTriangleCount, input.maxTotalVertexCount,
+                                job.minTruncatedBits, micromaps));
+  }
+}
+
+}  // namespace
+
+std::optional<Job> planJob(const VkClusterAccelerationStructureInputInfoNV& input, const Limits& limits) {
+  const uint32_t op = bitsOf(input.opType);
+  Job job = {};
+  job.mode = bitsOf(input.opMode);
+  job.maxCount = input.maxAccelerationStructureCount;
+  job.micromaps = input.flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_CLUSTER_OPACITY_MICROMAPS_BIT_NV;
+  job.scratchBytes = stagingOffset(job.maxCount);
+  if (job.mode > kComputeSizes) return std::nullopt;
+
+  if (op == kMove && os::canRead(input.opInput.pMoveObjects)) {
+    planMove(job, *input.opInput.pMoveObjects, limits);
+  } else if (op == kBuildBottomLevel && os::canRead(input.opInput.pClustersBottomLevel)) {
+    planBottomLevel(job, *input.opInput.pClustersBottomLevel, limits);
+  } else if (op >= kBuildCluster && op <= kGetIndices && os::canRead(input.opInput.pTriangleClusters)) {
+    planTriangles(job, op, *input.opInput.pTriangleClusters, limits);
+  } else {
+    return std::nullopt;
+  }
+  if (job.mode == kComputeSizes) job.resultBytes = 0;
+  job.scratchBytes = job.maxCount == 0 ? 0 : alignUp<uint64_t>(job.scratchBytes, limits.clusterScratchByteAlignment);
+  return job;
+}
+
+}  // namespace clasp::simulator

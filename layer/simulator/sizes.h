@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <optional>
+
+#include "simulator/job.h"
+
+namespace clasp::simulator {
+
+using Limits = VkPhysicalDeviceClusterAccelerationStructurePropertiesNV;
+
+/// A job with everything filled in that the input decides, sizes included. Empty if the input is unusable.
+std::optional<Job> planJob(const VkClusterAccelerationStructureInputInfoNV& input, const Limits& limits);
+
+}  // namespace clasp::simulator
