@@ -1,0 +1,104 @@
+// The end of a command's checks before the build, and of those after it. Whichever workgroup finishes last does
+// this, which saves a dispatch and a barrier each time.
+
+layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer RingRef { FindingRing value; };
+
+const uint kBeforeBuild = 0u;
+const uint kAfterBuild = 1u;
+
+shared bool groupIsLast;
+shared uint groupFatal;
+
+/// Counting modulo the grid picks one group for each execution, even when two executions interleave.
+bool isLastGroup(uint stage) {
+  flushGroup();
+  memoryBarrierBuffer();
+  barrier();
+  if (laneIndex() == 0u) {
+    groupIsLast = (atomicAdd(LIVE_COMMAND.groupsDone[stage], 1u) + 1u) % groupCount() == 0u;
+    if (groupIsLast) {
+      atomicAdd(LIVE_COMMAND.groupsDone[stage], 0u - groupCount());
+      groupIsContended = LIVE_COMMAND.contended != 0u;
+      groupFatal = COMMAND.fatalOnHost;
+      memoryBarrierBuffer();
+    }
+  }
+  barrier();
+  return groupIsLast;
+}
+
+void publishFault(uint fault, uint count, bool dropped) {
+  RingRef ring = RingRef(CONTEXT.findingRing);
+  uint samples = min(count, kSamplesPerFault);
+  atomicAdd(LIVE_COMMAND.sums.findings, count);
+  if (ring.value.reserved - ring.value.consumed >= kRingFindings - kRingMargin) {
+    atomicAdd(WORK.gaps[kGapOverflow], count);
+    return;
+  }
+  uint first = atomicAdd(ring.value.reserved, samples);
+  for (uint i = 0u; i < samples; ++i) {
+    DeviceFinding finding = WORK.samples[fault * kSamplesPerFault + i];
+    // In record order, with the count on the last.
+    uint rank = 0u;
+    for (uint j = 0u; j < samples; ++j) {
+      uint other = WORK.samples[fault * kSamplesPerFault + j].record;
+      rank += uint(other < finding.record || (other == finding.record && j < i));
+    }
+    finding.fault = fault | (dropped ? kBuildDropped : 0u);
+    finding.build = COMMAND.build;
+    finding.more = rank == samples - 1u ? count - samples : 0u;
+    finding.seal = sealOf(finding, first + rank);
+    ring.value.findings[(first + rank) % kRingFindings] = finding;
+  }
+}
+
+/// For the whole of the last workgroup.
+void publishFindings(bool mayDrop) {
+  memoryBarrierBuffer();
+  barrier();
+  bool any = !groupIsContended && WORK.findings != 0u;
+  bool drops = mayDrop && CONTEXT.dropsInvalidBuilds != 0u;
+  for (uint fault = laneIndex(); any && fault < kDeviceFaultCount; fault += kGroupSize) {
+    uint count = WORK.counts[fault];
+    bool fatal = (kFatalDeviceFaults[fault / 32u] >> (fault % 32u) & 1u) != 0u;
+    // A dropped build leaves null addresses, and a build that uses one must be dropped too.
+    if (fault == kFaultReferenceNull && drops) fatal = COUNTERS.anyDropped != 0u;
+    if (count == 0u) continue;
+    if (fatal) groupFatal = 1u;
+    publishFault(fault, count, drops && fatal);
+    WORK.counts[fault] = 0u;
+  }
+  memoryBarrierBuffer();
+  barrier();
+}
+
+void finishChecks() {
+  publishFindings(operation.op < kOpTopLevel);
+  if (laneIndex() != 0u) return;
+  if (!groupIsContended) {
+    WORK.findings = 0u;
+    WORK.fatal = groupFatal;
+    if (groupFatal != 0u && CONTEXT.dropsInvalidBuilds != 0u && operation.op < kOpTopLevel) {
+      LIVE_COMMAND.liveCount = 0u;
+      COUNTERS.anyDropped = 1u;
+    }
+  }
+  PROGRESS.findings = LIVE_COMMAND.sums.findings;
+  PROGRESS.checked = atomicAdd(LIVE_COMMAND.sums.checked, 1u) + 1u;
+}
+
+void finishCommand() {
+  publishFindings(false);
+  uint lane = laneIndex();
+  if (lane < kDeviceGapCount && !groupIsContended && WORK.gaps[lane] != 0u) {
+    PROGRESS.gaps[lane] = atomicAdd(LIVE_COMMAND.sums.gaps[lane], WORK.gaps[lane]) + WORK.gaps[lane];
+  }
+  if (lane == 0u) {
+    PROGRESS.findings = LIVE_COMMAND.sums.findings;
+    leaveTable(TableRootRef(CONTEXT.tableRoot));
+  }
+  memoryBarrierBuffer();
+  barrier();
+  // The host takes this to mean that everything above can be read.
+  if (lane == 0u) PROGRESS.finished = atomicAdd(LIVE_COMMAND.sums.finished, 1u) + 1u;
+}

@@ -1,0 +1,71 @@
+// The program's callbacks, object names and labels.
+#include "validation/intercepts/intercepts.h"
+#include "validation/state/validated_device.h"
+
+namespace clasp::validation {
+namespace {
+
+template <auto Create, auto Destroy, typename Info, typename Handle>
+VKAPI_ATTR VkResult VKAPI_CALL createCallback(VkInstance handle, const Info* info,
+                                              const VkAllocationCallbacks* allocator, Handle* callback) {
+  auto& instance = ValidatedInstance::of(handle);
+  const VkResult result = (instance.vk.*Create)(handle, info, allocator, callback);
+  if (result != VK_SUCCESS) return result;
+  const auto add = [&](Callbacks& callbacks) { callbacks.add(handleBits(*callback), *info); };
+  if (attempt([&] { instance.reporter().editCallbacks(add); })) return result;
+  (instance.vk.*Destroy)(handle, *callback, allocator);
+  return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+template <auto Destroy, auto Remove, typename Handle>
+VKAPI_ATTR void VKAPI_CALL destroyCallback(VkInstance handle, Handle callback, const VkAllocationCallbacks* allocator) {
+  auto& instance = ValidatedInstance::of(handle);
+  instance.reporter().editCallbacks([&](Callbacks& callbacks) { (callbacks.*Remove)(handleBits(callback)); });
+  (instance.vk.*Destroy)(handle, callback, allocator);
+}
+
+// The next four reach devices without the extension too, because the loader fetches them once for the instance.
+
+VKAPI_ATTR VkResult VKAPI_CALL SetDebugUtilsObjectNameEXT(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT* info) {
+  Device& device = Device::of(handle);
+  if (device.usesClusters)
+    static_cast<ValidatedDevice&>(device).names.set(info->objectType, info->objectHandle, info->pObjectName);
+  return device.instance.vk.SetDebugUtilsObjectNameEXT(handle, info);
+}
+
+template <auto Next, auto Note, typename... Label>
+VKAPI_ATTR void VKAPI_CALL noteLabel(VkCommandBuffer handle, const Label*... label) {
+  ValidatedCommandBuffer* buffer = ValidatedCommandBuffer::find(handle);
+  if (buffer != nullptr) (buffer->labels.*Note)(*label...);
+  ((buffer != nullptr ? buffer->device : Device::of(handle)).instance.vk.*Next)(handle, label...);
+}
+
+using Vk = InstanceDispatch;
+
+}  // namespace
+
+HookTable callbackHooks() {
+  static const Hook hooks[] = {
+      CLASP_HOOK_AS(CreateDebugUtilsMessengerEXT,
+                    createCallback<&Vk::CreateDebugUtilsMessengerEXT, &Vk::DestroyDebugUtilsMessengerEXT>),
+      CLASP_HOOK_AS(CreateDebugReportCallbackEXT,
+                    createCallback<&Vk::CreateDebugReportCallbackEXT, &Vk::DestroyDebugReportCallbackEXT>),
+      CLASP_HOOK_AS(DestroyDebugUtilsMessengerEXT,
+                    destroyCallback<&Vk::DestroyDebugUtilsMessengerEXT, &Callbacks::removeMessenger>),
+      CLASP_HOOK_AS(DestroyDebugReportCallbackEXT,
+                    destroyCallback<&Vk::DestroyDebugReportCallbackEXT, &Callbacks::removeLegacyCallback>),
+  };
+  return hooks;
+}
+
+HookTable namingHooks() {
+  static const Hook hooks[] = {
+      CLASP_HOOK(SetDebugUtilsObjectNameEXT),
+      CLASP_HOOK_AS(CmdBeginDebugUtilsLabelEXT, noteLabel<&Vk::CmdBeginDebugUtilsLabelEXT, &Labels::begin>),
+      CLASP_HOOK_AS(CmdInsertDebugUtilsLabelEXT, noteLabel<&Vk::CmdInsertDebugUtilsLabelEXT, &Labels::insert>),
+      CLASP_HOOK_AS(CmdEndDebugUtilsLabelEXT, noteLabel<&Vk::CmdEndDebugUtilsLabelEXT, &Labels::end>),
+  };
+  return hooks;
+}
+
+}  // namespace clasp::validation

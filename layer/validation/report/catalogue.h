@@ -1,0 +1,44 @@
+// The rule catalogue (json/rules.json), with the specification's sentences added at build time.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "validation/rules/faults.h"
+
+namespace clasp::validation {
+
+enum class Severity : uint8_t { kError, kWarning, kInfo };
+
+struct RuleIdentity {
+  const char* id;
+  /// Both are empty for a rule that the registry doesn't have.
+  const char* sentence;
+  const char* page;
+};
+
+struct FaultInfo {
+  RuleIdentity rule;
+  /// Template records repeat the cluster records' rules under other IDs.
+  RuleIdentity templateRule;
+  Severity severity;
+  /// It may lose the device, so `drop_invalid_builds` drops the build.
+  bool fatal;
+  const char* text;
+};
+
+/// A reason why something went unchecked.
+struct GapInfo {
+  const char* key;
+  const char* text;
+  /// Correct programs under default settings meet it.
+  bool routine;
+};
+
+const FaultInfo& faultInfo(uint32_t fault);
+const GapInfo& gapInfo(uint32_t gap);
+
+/// The messageIdNumber that Khronos' layer gives an ID.
+uint32_t messageNumber(std::string_view id);
+
+}  // namespace clasp::validation

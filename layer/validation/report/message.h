@@ -1,0 +1,78 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "validation/report/finding.h"
+
+namespace clasp::validation {
+
+struct NamedObject {
+  VkObjectType type;
+  uint64_t handle;
+  std::string name;
+};
+
+struct Label {
+  std::string name;
+  std::array<float, 4> color;
+};
+
+/// What is, or was, at a device address.
+struct AddressOwner {
+  enum State : uint8_t { kLive, kDestroyed, kMemoryFreed };
+  State state;
+  NamedObject buffer;
+  uint64_t offset;
+};
+
+/// Puts names to the handles, addresses and build numbers in findings.
+class Directory {
+ public:
+  virtual ~Directory() = default;
+  virtual NamedObject name(VkObjectType type, uint64_t object) = 0;
+  virtual std::optional<AddressOwner> ownerOf(VkDeviceAddress address, uint32_t usage) = 0;
+  virtual std::string describeBuild(uint32_t build) = 0;
+};
+
+/// The call that findings belong to.
+struct Site {
+  const char* command;
+  Directory* directory = nullptr;
+  std::vector<NamedObject> objects;
+  /// Newest first, as Khronos' layer has them.
+  std::vector<Label> labels;
+  const char* inputPath = "pCommandInfos->input.";
+  /// The array that a finding's record index is into.
+  std::string recordPath = "pCommandInfos->srcInfosArray";
+  bool buildsTemplates = false;
+  /// What the layer did about the call, if anything.
+  const char* consequence = nullptr;
+};
+
+struct Message {
+  const char* id;
+  uint32_t number;
+  Severity severity;
+  /// About the layer or the device, rather than a misuse of the API.
+  bool general;
+  std::string text;
+  std::vector<NamedObject> objects;
+};
+
+const RuleIdentity& ruleOf(const Finding& finding, const Site& site);
+/// The one place where findings become text.
+Message describe(const Finding& finding, const Site& site);
+/// The message as Khronos' layer prints its own.
+std::string formatForLog(const Message& message, const Site& site);
+
+std::string describe(const NamedObject& object);
+std::string describeAddress(VkDeviceAddress address, const std::optional<AddressOwner>& owner);
+/// Oldest first, as in "frame" > "shadows".
+std::string describe(const std::vector<Label>& labels);
+
+}  // namespace clasp::validation

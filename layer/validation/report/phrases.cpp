@@ -1,0 +1,199 @@
+#include "validation/report/phrases.h"
+
+#include <fmt/format.h>
+#include <spirv/unified1/spirv.hpp11>
+
+#include <algorithm>
+#include <bit>
+
+#include "common/registry.h"
+#include "validation/rules/operation.h"
+
+namespace clasp::validation {
+namespace {
+
+using Enumerants = std::span<const registry::Enumerant>;
+
+/// The inverse of packSubject().
+struct Subject {
+  explicit Subject(uint64_t packed)
+      : member(packed & (kThroughSlot - 1)),
+        throughSlot((packed & kThroughSlot) != 0),
+        state(packed >> 8 & 0xFF),
+        detail(packed >> 16 & 0xFFFF),
+        index(static_cast<uint32_t>(packed >> 32)) {}
+  uint32_t member;
+  bool throughSlot;
+  uint32_t state;
+  uint32_t detail;
+  uint32_t index;
+};
+
+std::string enumName(Enumerants table, uint64_t value) {
+  const registry::Enumerant* found = registry::find(table, static_cast<uint32_t>(value));
+  return found != nullptr ? found->name : std::to_string(static_cast<int32_t>(value));
+}
+
+std::string everyName(Enumerants table) {
+  std::string names;
+  for (const auto& known : table) names += fmt::format("{}{} ({})", names.empty() ? "" : ", ", known.name, known.value);
+  return names;
+}
+
+std::string flagNames(Enumerants table, uint64_t flags) {
+  std::string names;
+  for (const auto& known : table) {
+    if ((known.value & flags) != 0) names += fmt::format("{}{}", names.empty() ? "" : "|", known.name);
+  }
+  return names;
+}
+
+const char* usageName(uint32_t usage) {
+  if (usage == kUsageStorage) return "VK_BUFFER_USAGE_STORAGE_BUFFER_BIT";
+  return usage == kUsageBuildInput ? "VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR"
+                                   : "VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR";
+}
+
+std::string executionModelName(uint64_t model) {
+  switch (static_cast<spv::ExecutionModel>(model)) {
+    case spv::ExecutionModel::Vertex: return "Vertex";
+    case spv::ExecutionModel::Fragment: return "Fragment";
+    case spv::ExecutionModel::GLCompute: return "GLCompute";
+    case spv::ExecutionModel::RayGenerationKHR: return "RayGenerationKHR";
+    case spv::ExecutionModel::IntersectionKHR: return "IntersectionKHR";
+    case spv::ExecutionModel::MissKHR: return "MissKHR";
+    case spv::ExecutionModel::CallableKHR: return "CallableKHR";
+    default: return std::to_string(model);
+  }
+}
+
+}  // namespace
+
+std::string Phrases::phrase(uint64_t value, std::string_view style) {
+  if (style.empty()) return std::to_string(value);
+  if (style == "hex") return fmt::format("{:#x}", value);
+  if (style == "signed") return std::to_string(static_cast<int32_t>(value));
+  if (style == "float") return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(value)));
+  if (style == "axis") return {"xyz"[value % 3]};
+  if (style == "address") return address(value);
+  if (style == "subject") return subject();
+  if (style == "element") return std::to_string(Subject(value).index);
+  if (style == "problem") return problem();
+  if (style == "occupant") return occupant();
+  if (style == "pointer" || style == "chain") return pointer();
+  if (style == "build") return site_.directory->describeBuild(static_cast<uint32_t>(value));
+  if (style == "pipeline") return mention(site_.directory->name(VK_OBJECT_TYPE_PIPELINE, value));
+  if (style == "sType") return enumName(registry::structureTypes(), value);
+  if (style == "format") return enumName(registry::formats(), value);
+  if (style == "opType") return enumName(registry::opTypes(), value);
+  if (style == "opTypes") return everyName(registry::opTypes());
+  if (style == "opModes") return everyName(registry::opModes());
+  if (style == "objectTypes") return everyName(registry::objectTypes());
+  if (style == "buildFlags") return flagNames(registry::buildFlags(), value);
+  if (style == "executionModel") return executionModelName(value);
+  throw fmt::format_error("unknown style in the catalogue");
+}
+
+std::string Phrases::record() const {
+  return finding_.record ? fmt::format("{}[{}]", site_.recordPath, finding_.record->index) : site_.recordPath;
+}
+
+std::string Phrases::address(uint64_t value, uint32_t usage) {
+  const std::optional<AddressOwner> owner = site_.directory->ownerOf(value, usage);
+  if (owner) mention(owner->buffer);
+  return describeAddress(value, owner);
+}
+
+std::string Phrases::mention(NamedObject object) {
+  std::string text = describe(object);
+  const auto isSame = [&](const NamedObject& other) {
+    return other.type == object.type && other.handle == object.handle;
+  };
+  if (std::none_of(objects_.begin(), objects_.end(), isSame)) objects_.push_back(std::move(object));
+  return text;
+}
+
+std::string Phrases::subject() const {
+  static constexpr const char* kPaths[] = {
+      "pCommandInfos->dstImplicitData",
+      "pCommandInfos->scratchData",
+      "pCommandInfos->dstAddressesArray.deviceAddress",
+      "pCommandInfos->dstSizesArray.deviceAddress",
+      "pCommandInfos->srcInfosArray.deviceAddress",
+      "pCommandInfos->srcInfosCount",
+      "{record}.indexBuffer",
+      "{record}.geometryIndexAndFlagsBuffer",
+      "{record}.opacityMicromapArray",
+      "{record}.opacityMicromapIndexBuffer",
+      "{record}.instantiationBoundingBoxLimit",
+      "{record}.vertexBuffer",
+      "{record}.vertexBuffer.startAddress",
+      "{record}.clusterReferences",
+      "{record}.clusterReferences[{index}]",
+      "{record}.srcAccelerationStructure",
+      "{record}.clusterTemplateAddress",
+      "pCommandInfos->dstAddressesArray[{index}]",
+      "The place in pCommandInfos->dstImplicitData for {record}",
+      "{record}.accelerationStructureReference",
+      "Cluster reference {index} of the BLAS in {record}",
+  };
+  static_assert(std::size(kPaths) == kInstanceMember + 1);
+  const Subject packed(finding_.values[0]);
+  const std::string path = fmt::format(fmt::runtime(kPaths[std::min(packed.member, kInstanceMember)]),
+                                       fmt::arg("record", record()), fmt::arg("index", packed.index));
+  return packed.throughSlot ? "The address stored at " + path : path;
+}
+
+std::string Phrases::problem() {
+  const Subject packed(finding_.values[0]);
+  const auto [unused, start, bytes, room] = finding_.values;
+  if (packed.state == kFitNull || start == 0) {
+    const std::string needed = bytes != 0 ? fmt::format("{} bytes", bytes) : "memory";
+    return fmt::format("{} is 0, but this command needs {} there", subject(), needed);
+  }
+  const std::string head = fmt::format("{} is {}", subject(), address(start, packed.detail));
+  switch (packed.state) {
+    case kFitWrongUsage: return fmt::format("{}, but no buffer there has {}", head, usageName(packed.detail));
+    case kFitTooShort:
+      return fmt::format("{}, which leaves {} bytes in the buffer, but {} are needed", head, room, bytes);
+    case kFitUnbound: return head + ", but the part of this sparse buffer that is needed has no memory bound";
+    default: return head + ", but must be inside a live buffer that has memory";
+  }
+}
+
+std::string Phrases::occupant() const {
+  const Subject packed(finding_.values[0]);
+  const auto [unused, asked, start, sizeAndBuild] = finding_.values;
+  const auto size = static_cast<uint32_t>(sizeAndBuild);
+  if (packed.state == kFoundNothing) return "nothing was built there";
+  if (packed.state == kFoundMisaligned) return fmt::format("it is not a multiple of that type's alignment, {}", size);
+  const std::string build = site_.directory->describeBuild(static_cast<uint32_t>(sizeAndBuild >> 32));
+  if (packed.state == kFoundDropped) return fmt::format("{}, which would have written it, was dropped", build);
+
+  const char* kind = packed.detail == kKindCluster ? "cluster" : packed.detail == kKindTemplate ? "template" : "BLAS";
+  const std::string object = fmt::format("{}{} from {}", size != 0 ? fmt::format("{}-byte ", size) : "", kind, build);
+  switch (packed.state) {
+    case kFoundInside: return fmt::format("it is {} bytes into a {}", asked - start, object);
+    case kFoundOverwritten:
+      return fmt::format("what was there is overwritten from byte {} by a {}", start - asked, object);
+    case kFoundRebuilt: return fmt::format("it has since been replaced by a {}", object);
+    case kFoundMoved: return fmt::format("the {} has since been moved away", object);
+    case kFoundReleased: return fmt::format("the memory that held a {} has since been freed or unbound", object);
+    default: return fmt::format("it holds a {}", object);
+  }
+}
+
+std::string Phrases::pointer() const {
+  const auto [value, reason, type, unused] = finding_.values;
+  switch (reason) {
+    case kNull: return "is NULL";
+    case kMisaligned: return fmt::format("is {:#x}, which is misaligned", value);
+    case kUnreadable: return fmt::format("is {:#x}, which is not readable memory", value);
+    case kUnwritable: return fmt::format("is {:#x}, which is not writable memory", value);
+    case kBrokenChain: return fmt::format("is {:#x}, which starts a cyclic or unreadable chain", value);
+    default:
+      return fmt::format("is {:#x}, a structure whose sType is {}", value, enumName(registry::structureTypes(), type));
+  }
+}
+
+}  // namespace clasp::validation

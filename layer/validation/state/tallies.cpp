@@ -1,0 +1,42 @@
+#include "validation/state/tallies.h"
+
+#include <utility>
+
+#include "common/vulkan_util.h"
+
+namespace clasp::validation {
+
+void Tallies::addAndWrite(uint64_t Tally::*counter, uint64_t count) noexcept {
+  const std::lock_guard lock(mutex_);
+  writeIfGrown(now_.*counter += count, written_.*counter);
+}
+
+void Tallies::addGap(uint32_t gap, uint64_t count, const char* command) noexcept {
+  std::unique_lock lock(mutex_);
+  const bool first = now_.gaps[gap] == 0;
+  writeIfGrown(now_.gaps[gap] += count, written_.gaps[gap]);
+  lock.unlock();
+  if (!first) return;
+  attempt([&] {
+    const Finding finding = {
+        gapInfo(gap).routine ? kFaultRoutinelyUnchecked : kFaultUnchecked, {count}, gapInfo(gap).text};
+    reporter_.report({&finding, 1}, {command});
+  });
+}
+
+/// The file is never more than 1/128 behind, should the program crash, yet grows only with the count's logarithm.
+void Tallies::writeIfGrown(uint64_t now, uint64_t written) {
+  if (now > written + written / 128) flush();
+}
+
+bool Tallies::hasGaps() {
+  const std::lock_guard lock(mutex_);
+  return now_.gaps != Tally().gaps;
+}
+
+void Tallies::flush() noexcept {
+  const std::lock_guard lock(mutex_);
+  if (wanted_ && now_ != written_) reporter_.recordTally(now_, std::exchange(written_, now_));
+}
+
+}  // namespace clasp::validation
