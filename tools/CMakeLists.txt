@@ -1,0 +1,25 @@
+add_executable(vkclasp vkclasp/environment.cpp vkclasp/junit.cpp vkclasp/main.cpp vkclasp/report.cpp vkclasp/verdict.cpp)
+target_link_libraries(vkclasp PRIVATE clasp_os CLI11::CLI11 nlohmann_json::nlohmann_json)
+cmake_path(RELATIVE_PATH CLASP_EXPLICIT_DIR BASE_DIRECTORY "${CMAKE_INSTALL_BINDIR}" OUTPUT_VARIABLE manifests)
+target_compile_definitions(vkclasp PRIVATE CLASP_MANIFESTS_FROM_PROGRAMS="${manifests}" CLASP_VERSION="${PROJECT_VERSION}")
+
+if(CLASP_BUILD_DEMO OR CLASP_BUILD_TESTS)
+  add_library(clasp_kit STATIC kit/buffer.cpp kit/commands.cpp kit/device.cpp kit/pipelines.cpp)
+  target_include_directories(clasp_kit PUBLIC .)
+  target_link_libraries(clasp_kit PUBLIC clasp_options "${CLASP_VULKAN_LOADER}")
+  # conda-forge's libraries may need a newer C++ runtime than the compiler's, and find it beside them when they run.
+  target_link_options(clasp_kit INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--allow-shlib-undefined>)
+endif()
+
+if(CLASP_BUILD_DEMO)
+  add_executable(clasp-demo demo/faults.cpp demo/main.cpp demo/mesh.cpp demo/scene.cpp)
+  target_link_libraries(clasp-demo PRIVATE clasp_kit CLI11::CLI11 meshoptimizer::meshoptimizer)
+  clasp_add_shaders(clasp-demo 1.2 SOURCES
+    demo/shaders/animate.comp demo/shaders/trace.rchit demo/shaders/trace.rgen demo/shaders/trace.rmiss)
+
+  add_custom_target(demo
+    COMMAND "${CMAKE_COMMAND}" -DRUNNER=$<TARGET_FILE:vkclasp> -DDEMO=$<TARGET_FILE:clasp-demo>
+            "-DLAVAPIPE=${CLASP_LAVAPIPE}" -P "${PROJECT_SOURCE_DIR}/cmake/RunDemo.cmake"
+    USES_TERMINAL VERBATIM)
+  add_dependencies(demo vkclasp clasp-demo VkLayer_clasp_validation VkLayer_clasp_simulator)
+endif()

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <ostream>
+
+#include "verdict.h"
+
+namespace clasp::runner {
+
+/// One test case for each rule that was broken, and three for the run itself.
+void writeJunit(std::ostream& file, const Verdict& verdict, const std::string& command);
+
+}  // namespace clasp::runner
