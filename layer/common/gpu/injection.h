@@ -20,10 +20,10 @@ inline constexpr Scope kHostReads = {VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_
 inline constexpr Scope kPassAccess = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                                       VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
 inline constexpr Scope kPassWrites = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT};
-inline constexpr Scope kBuildAccess = {VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR,
-                                       VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_SHADER_READ_BIT |
-                                           VK_ACCESS_ACCELERATION_STRUCTURE_READ_BIT_KHR |
-                                           VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR};
+/// Leaves out ACCELERATION_STRUCTURE_READ, which is invalid beside the compute stage without the rayQuery feature.
+inline constexpr Scope kBuildAccess = {
+    VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR,
+    VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR};
 inline constexpr Scope kBuildWrites = {VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR,
                                        VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR};
 

@@ -23,7 +23,8 @@ uint scale(uint hash, uint count) {
 
 uint tagOf(uint64_t address) { return mix64(0x7A6u, address) | 1u; }
 uint64_t tagAddress(uint slot) { return element(CONTEXT.tags, slot, 4u); }
-uint bucketOf(uint tag, uint probe) { return kBucketSlots * scale(mix32(tag, probe), CONTEXT.bucketCount); }
+/// Independent of the tag, or the many pairs of objects that share one would also share their buckets.
+uint bucketOf(uint64_t address, uint probe) { return kBucketSlots * scale(mix64(0x9E3779B1u * probe, address), CONTEXT.bucketCount); }
 
 /// A bit for each slot of a bucket that has the tag.
 uint slotsWith(uint bucket, uint tag) {
@@ -36,7 +37,7 @@ uint slotsWith(uint bucket, uint tag) {
 uint findSlot(uint64_t address) {
   uint tag = tagOf(address);
   [[dont_unroll]] for (uint probe = 0u; probe < kMostBuckets; ++probe) {
-    uint bucket = bucketOf(tag, probe);
+    uint bucket = bucketOf(address, probe);
     uint found = slotsWith(bucket, tag);
     if (found != 0u) return bucket + findLSB(found);
   }
@@ -47,14 +48,14 @@ uint findSlot(uint64_t address) {
 uint claimSlot(uint64_t address) {
   uint tag = tagOf(address);
   [[dont_unroll]] for (uint probe = 0u; probe < kMostBuckets; ++probe) {
-    uint bucket = bucketOf(tag, probe);
+    uint bucket = bucketOf(address, probe);
     for (uint vacant = slotsWith(bucket, 0u); vacant != 0u; vacant &= vacant - 1u) {
       uint slot = bucket + findLSB(vacant);
       uint before = atomicCompSwap(Word(tagAddress(slot)).value, 0u, tag);
       if (before == 0u || before == tag) return slot;
     }
   }
-  uint victim = bucketOf(tag, 0u) + (tag >> 1u) % kBucketSlots;
+  uint victim = bucketOf(address, 0u) + (tag >> 1u) % kBucketSlots;
   storeWord(tagAddress(victim), tag);
   return victim;
 }

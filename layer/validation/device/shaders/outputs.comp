@@ -11,6 +11,7 @@ const bool kSettles = (kVariant & kSettlePass) != 0u;
 struct Output {
   uint64_t address;  // 0 if unknown.
   uint size;         // Likewise.
+  bool misplaced;    // It may have been written somewhere that the layer cannot see.
   MovedObject moved;
 };
 
@@ -29,6 +30,7 @@ Output outputOf(uint index) {
   if (made.moved.source != 0u && made.moved.entry.size != 0u) made.size = made.moved.entry.size;
   uint64_t implicit = RESOLVED.address[kImplicitData];
   bool inside = implicit != 0u && made.address - implicit < most && isAligned(made.address, operation.alignment);
+  made.misplaced = RESOLVED.address[kAddressArray] == 0u || made.address != 0u;
   if (operation.mode == kModeImplicit && !inside) made.address = 0u;
   return made;
 }
@@ -51,8 +53,10 @@ void place(uint index, Output made, bool dropped) {
   if (made.address == 0u || (made.size == 0u && !dropped)) {
     // What a build with a fatal finding leaves out is no surprise.
     if (WORK.fatal == 0u) noteGap(kGapOutputs);
-    if (WORK.fatal == 0u && made.address == 0u && operation.mode == kModeImplicit) atomicMax(COUNTERS.health, kLedgerIncomplete);
-    if (made.address == 0u) return;
+    if (made.address == 0u) {
+      if (!dropped && (made.misplaced || WORK.fatal == 0u)) atomicMax(COUNTERS.health, kLedgerIncomplete);
+      return;
+    }
   }
   enterForReport(index);
   bool tracked = usesLedger() && isOnGranule(made.address);

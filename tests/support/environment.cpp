@@ -1,0 +1,71 @@
+#include "support/environment.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+#include <sstream>
+#include <vector>
+
+#include "common/os/os.h"
+
+namespace clasp::test {
+
+std::filesystem::path buildFolder() { return os::executablePath().parent_path().parent_path(); }
+
+void isolateEnvironment() {
+  const auto chosen = [](const char* variable, const char* otherwise) {
+    return os::environment(variable).empty() ? otherwise : os::environment(variable);
+  };
+  const std::string driver = chosen("CLASP_TEST_DRIVER", CLASP_LAVAPIPE);
+  const std::string khronos = chosen("CLASP_TEST_KHRONOS", CLASP_KHRONOS_LAYER_DIR);
+
+  std::vector<std::string> inherited;
+  for (char** entry = environ; *entry != nullptr; ++entry) inherited.emplace_back(*entry, std::strchr(*entry, '='));
+  for (const std::string& name : inherited) {
+    const bool harmless = name.starts_with("CLASP_TEST_") || name == "VK_LOADER_DEBUG";
+    if (!harmless && (name.starts_with("VK_") || name.starts_with("CLASP_") || name.starts_with("XDG_"))) {
+      unsetenv(name.c_str());
+    }
+  }
+  const std::string build = buildFolder();
+  for (const char* name : {"HOME", "XDG_DATA_DIRS", "XDG_CONFIG_DIRS"})
+    os::setEnvironment(name, build + "/tests/empty");
+  // Compiling the shaders takes lavapipe seconds, so every test shares one cache.
+  std::filesystem::create_directories(build + "/tests/cache");
+  os::setEnvironment("XDG_CACHE_HOME", build + "/tests/cache");
+  os::setEnvironment("VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1");
+  os::setEnvironment("VK_DRIVER_FILES", driver);
+  os::setEnvironment("VK_LAYER_PATH", fmt::format("{0}/{1}:{0}/tests/{1}:{2}", build, CLASP_EXPLICIT_DIR, khronos));
+}
+
+ScopedVariable::ScopedVariable(const char* name, const std::string& value) : name_(name) {
+  if (const char* before = std::getenv(name)) before_ = before;
+  os::setEnvironment(name, value);
+}
+
+ScopedVariable::~ScopedVariable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
+
+TemporaryFolder::TemporaryFolder() {
+  std::string pattern = std::filesystem::temp_directory_path() / "clasp-test-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
+  path = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  remove_all(path, ignored);
+}
+
+std::string TemporaryFolder::write(const std::filesystem::path& name, std::string_view content) const {
+  create_directories((path / name).parent_path());
+  std::ofstream(path / name, std::ios::binary) << content;
+  return path / name;
+}
+
+std::string TemporaryFolder::read(const std::filesystem::path& name) const {
+  return (std::ostringstream() << std::ifstream(path / name, std::ios::binary).rdbuf()).str();
+}
+
+}  // namespace clasp::test
