@@ -14,3 +14,20 @@ add_custom_target(layers DEPENDS VkLayer_clasp_validation VkLayer_clasp_simulato
 add_executable(clasp-device-bench bench/device_bench.cpp)
 target_link_libraries(clasp-device-bench PRIVATE clasp_workbench CLI11::CLI11)
 add_dependencies(clasp-device-bench layers)
+
+add_executable(clasp-host-bench bench/host_bench.cpp bench/overheads.cpp)
+target_link_libraries(clasp-host-bench PRIVATE clasp_workbench benchmark::benchmark)
+clasp_add_shaders(clasp-host-bench 1.2 SOURCES shaders/idle.comp)
+add_dependencies(clasp-host-bench layers)
+
+add_library(clasp_test_support STATIC support/main.cpp support/messages.cpp support/program.cpp support/shaders.cpp)
+target_link_libraries(clasp_test_support PUBLIC clasp_workbench GTest::gtest)
+clasp_add_shaders(clasp_test_support 1.2 SOURCES shaders/descriptor.comp shaders/poke.comp shaders/ray_query.comp
+  ../tools/demo/shaders/trace.rchit ../tools/demo/shaders/trace.rgen ../tools/demo/shaders/trace.rmiss)
+add_dependencies(clasp_test_support layers)
+
+file(GLOB sources CONFIGURE_DEPENDS device/*.cpp history/*.cpp loading/*.cpp report/*.cpp rules/*.cpp simulator/*.cpp units/*.cpp)
+add_executable(clasp-tests ${sources} hardening/threads_test.cpp hardening/driver_failures_test.cpp hardening/allocations_test.cpp hardening/layer_heap.cpp)
+target_link_libraries(clasp-tests PRIVATE clasp_test_support clasp_common nlohmann_json::nlohmann_json)
+target_compile_options(clasp-tests PRIVATE -O0)
+set_target_properties(clasp-tests PROPERTIES UNITY_BUILD ON)

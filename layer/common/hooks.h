@@ -12,7 +12,7 @@ namespace clasp {
 struct Hook {
   std::string_view name;
   PFN_vkVoidFunction function;
-  /// The layer implements the command, so it exists even though the next layer lacks it.
+  /// The layer implements the command, so it exists even though the next layer lacks it. It has no aliases.
   bool provided = false;
 };
 

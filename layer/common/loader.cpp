@@ -24,8 +24,9 @@ LoaderInfo* findLoaderInfo(const void* chain, VkStructureType type, VkLayerFunct
 const Hook* findHook(HookTable table, std::string_view name) {
   const bool hasSuffix = name.ends_with("KHR") || name.ends_with("EXT");
   const std::string_view core = hasSuffix ? name.substr(0, name.size() - 3) : name;
-  const auto found = std::find_if(table.begin(), table.end(),
-                                  [&](const Hook& hook) { return hook.name == name || hook.name == core; });
+  const auto found = std::find_if(table.begin(), table.end(), [&](const Hook& hook) {
+    return hook.name == name || (hook.name == core && !hook.provided);
+  });
   return found != table.end() ? &*found : nullptr;
 }
 
@@ -175,11 +176,11 @@ uint32_t Instance::extensionRevision(VkPhysicalDevice physical, std::string_view
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance instance, const char* name) {
   static const Hook lifetimeHooks[] = {
-      CLASP_HOOK_AS(GetInstanceProcAddr, getInstanceProcAddr),
-      CLASP_HOOK_AS(GetDeviceProcAddr, getDeviceProcAddr),
-      CLASP_HOOK_AS(CreateInstance, Lifetimes::CreateInstance),
-      CLASP_HOOK_AS(DestroyInstance, Lifetimes::DestroyInstance),
-      CLASP_HOOK_AS(CreateDevice, Lifetimes::CreateDevice),
+      CLASP_HOOK_AS(GetInstanceProcAddr, getInstanceProcAddr, true),
+      CLASP_HOOK_AS(GetDeviceProcAddr, getDeviceProcAddr, true),
+      CLASP_HOOK_AS(CreateInstance, Lifetimes::CreateInstance, true),
+      CLASP_HOOK_AS(DestroyInstance, Lifetimes::DestroyInstance, true),
+      CLASP_HOOK_AS(CreateDevice, Lifetimes::CreateDevice, true),
   };
   if (const Hook* hook = findHook(lifetimeHooks, name)) return hook->function;
   if (instance == VK_NULL_HANDLE) return nullptr;
@@ -189,8 +190,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance instance
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice device, const char* name) {
   static const Hook lifetimeHooks[] = {
-      CLASP_HOOK_AS(GetDeviceProcAddr, getDeviceProcAddr),
-      CLASP_HOOK_AS(DestroyDevice, Lifetimes::DestroyDevice),
+      CLASP_HOOK_AS(GetDeviceProcAddr, getDeviceProcAddr, true),
+      CLASP_HOOK_AS(DestroyDevice, Lifetimes::DestroyDevice, true),
   };
   if (const Hook* hook = findHook(lifetimeHooks, name)) return hook->function;
   const Device& state = Device::of(device);

@@ -50,6 +50,7 @@ struct Job {
   uint64_t resolved[kAddressCount];
   uint32_t count;
   uint32_t stagedBytes;
+  uint32_t lastOrdinary;  // The last visible instance whose BLAS is the driver's own, or 0.
 
   uint32_t recordBytes;
   uint32_t mode;
@@ -62,7 +63,6 @@ struct Job {
   uint32_t micromaps;
   uint32_t movedType;
   uint32_t losesDevice;
-  uint32_t padding;
 };
 
 CLASP_SHARED_END

@@ -29,7 +29,7 @@ constexpr uint32_t kInstancesCode[] = {
 Pass measurePass(uint32_t op) { return {kMeasureCode, op}; }
 Pass packPass(bool acrossBlocks) { return {kPackCode, acrossBlocks ? 1U : 0U}; }
 Pass writePass(uint32_t op) { return {kWriteCode, op}; }
-Pass instancesPass(bool arrayOfPointers) { return {kInstancesCode, arrayOfPointers ? 1U : 0U}; }
+Pass instancesPass(InstancesStep step) { return {kInstancesCode, static_cast<uint32_t>(step)}; }
 
 void recordJob(SimulatedCommandBuffer& buffer, Job job, std::span<const Step> steps) {
   auto& device = static_cast<SimulatedDevice&>(buffer.device);

@@ -10,7 +10,9 @@ namespace clasp::simulator {
 Pass measurePass(uint32_t op);
 Pass packPass(bool acrossBlocks);
 Pass writePass(uint32_t op);
-Pass instancesPass(bool arrayOfPointers);
+
+enum class InstancesStep { kCopy, kCopyFromPointers, kFillGaps };
+Pass instancesPass(InstancesStep step);
 
 struct Step {
   Pass pass;

@@ -28,8 +28,10 @@ void copyInstances(SimulatedCommandBuffer& buffer, const VkAccelerationStructure
   job.given[kRecordArray] = instances.data.deviceAddress + range.primitiveOffset;
   job.recordStride = job.recordBytes = pointers ? sizeof(VkDeviceAddress) : kInstanceBytes;
   job.instanceCopies = copies;
-  const Step step = {instancesPass(pointers), range.primitiveCount};
-  recordJob(buffer, job, {&step, 1});
+  const Step steps[] = {
+      {instancesPass(pointers ? InstancesStep::kCopyFromPointers : InstancesStep::kCopy), job.maxCount},
+      {instancesPass(InstancesStep::kFillGaps), job.maxCount}};
+  recordJob(buffer, job, steps);
 }
 
 void buildFromCopies(SimulatedCommandBuffer& buffer, std::span<const BuildInfo> originals,

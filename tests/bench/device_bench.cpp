@@ -1,6 +1,6 @@
-// The device time that Clasp's default settings add to one build: timestamps around it, with and without the layer.
+// The device time that Clasp's default settings add to one build: the whole command's, less the simulator's own.
 #include <CLI/CLI.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 #include <random>
@@ -12,38 +12,62 @@
 namespace clasp::test {
 namespace {
 
-class Workshop : public Rig, public Builders {
+struct Timing {
+  std::vector<double> passes;
+  double driver = 0;
+  double added() const { return std::accumulate(passes.begin(), passes.end(), 0.0); }
+};
+
+struct Scripted {
+  Script script;
+};
+
+class Workshop : Scripted, public Rig, public Builders {
  public:
-  Workshop(const Stack& stack, uint32_t divisor)
-      : Rig(stack, true), Builders(device, kit::Placement::kDeviceLocal), divisor_(divisor) {}
+  explicit Workshop(uint32_t divisor)
+      : Rig({"clasp", {kValidation, kScriptedDriver, kSimulator}}, &script),
+        Builders(device, kit::Placement::kDeviceLocal),
+        divisor_(divisor) {}
 
   uint32_t scaled(uint32_t count) const { return std::max(count / divisor_, 1U); }
   Shape shape(uint32_t count) const { return {scaled(count), 64, 64}; }
 
-  /// The median, in milliseconds.
-  double time(const Operation& operation, int runs) const {
+  /// The median run, in milliseconds. There is a timestamp after each dispatch, so passes include their barriers.
+  Timing time(const Operation& operation, int runs) {
+    constexpr uint32_t kMostStamps = 16;
     const VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP,
-                                        2};
+                                        kMostStamps};
     VkQueryPool pool = VK_NULL_HANDLE;
     kit::check(vkCreateQueryPool(device.handle, &info, nullptr, &pool));
+    uint32_t stamps = 0;
+    uint32_t driverStamp = 0;
+    script.afterWork = [&](VkCommandBuffer handle, bool byDriver) {
+      if (byDriver) driverStamp = stamps;
+      vkCmdWriteTimestamp(handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, stamps++);
+    };
     const kit::Commands commands(device);
-    std::vector<double> times;
-    for (int run = 0; run < runs; ++run) {
+    std::vector<Timing> timings(runs);
+    for (Timing& timing : timings) {
+      stamps = 0;
       commands.begin();
-      vkCmdResetQueryPool(commands.handle, pool, 0, 2);
+      vkCmdResetQueryPool(commands.handle, pool, 0, kMostStamps);
       commands.barrier();
-      vkCmdWriteTimestamp(commands.handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, 0);
+      script.afterWork(commands.handle, false);
       commands.build(operation.info);
-      vkCmdWriteTimestamp(commands.handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, 1);
+      script.afterWork(commands.handle, false);
       commands.finish();
-      std::array<uint64_t, 2> ticks{};
-      kit::check(vkGetQueryPoolResults(device.handle, pool, 0, 2, sizeof ticks, ticks.data(), sizeof ticks[0],
+      std::array<uint64_t, kMostStamps> ticks{};
+      kit::check(vkGetQueryPoolResults(device.handle, pool, 0, stamps, sizeof ticks, ticks.data(), sizeof ticks[0],
                                        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
-      times.push_back(static_cast<double>(ticks[1] - ticks[0]) * device.properties.limits.timestampPeriod / 1e6);
+      for (uint32_t i = 1; i < stamps; ++i) {
+        (i == driverStamp ? timing.driver : timing.passes.emplace_back()) =
+            static_cast<double>(ticks[i] - ticks[i - 1]) * device.properties.limits.timestampPeriod / 1e6;
+      }
     }
+    script.afterWork = {};
     vkDestroyQueryPool(device.handle, pool, nullptr);
-    std::sort(times.begin(), times.end());
-    return times[times.size() / 2];
+    std::sort(timings.begin(), timings.end(), [](const auto& a, const auto& b) { return a.added() < b.added(); });
+    return timings[timings.size() / 2];
   }
 
   /// As in a pool that has been streaming for a while.
@@ -96,12 +120,7 @@ constexpr Workload kWorkloads[] = {
      }},
     {"132,000 template builds", 0,
      [](Workshop& shop) -> Operation& { return shop.templates(kImplicit, shop.shape(132'000)); }},
-    {"132,000 clusters moved", 0,
-     [](Workshop& shop) -> Operation& {
-       Operation& operation = shop.move(clustersFor(shop, 132'000));
-       operation.move.noMoveOverlap = VK_TRUE;
-       return operation;
-     }},
+    {"132,000 clusters moved", 0, [](Workshop& shop) -> Operation& { return shop.move(clustersFor(shop, 132'000)); }},
 };
 
 }  // namespace
@@ -121,26 +140,24 @@ int main(int argc, char** argv) try {
   CLI11_PARSE(app, argc, argv);
   isolateEnvironment();
 
-  Workshop bare(kBare, divisor);
-  Workshop checked(kDefaults, divisor);
-  Builders residents(checked.device, kit::Placement::kDeviceLocal);
-  if (live != 0) residents.execute(residents.clusters(kImplicit, {checked.scaled(live), 1, 3}));
-  fmt::print("{}, {} other live objects, median of {} runs, in ms\n{:<36}{:>10}{:>10}{:>10}{:>10}\n",
-             checked.device.properties.deviceName, live / divisor, runs, "", "simulator", "+ Clasp", "added", "target");
+  Workshop shop(divisor);
+  Builders residents(shop.device, kit::Placement::kDeviceLocal);
+  if (live != 0) residents.execute(residents.clusters(kImplicit, {shop.scaled(live), 1, 3}));
+  fmt::print("{}, {} other live objects, median of {} runs, in ms\n{:<36}{:>10}{:>8}{:>8}  passes\n",
+             shop.device.properties.deviceName, live / divisor, runs, "", "simulator", "added", "target");
   for (const Workload& workload : kWorkloads) {
     if (std::string_view(workload.name).find(filter) == std::string_view::npos) continue;
-    const double without = bare.time(workload.make(bare), runs);
-    bare.destroyOperations();
-    const Operation& operation = workload.make(checked);
+    const Operation& operation = workload.make(shop);
     // The builds that follow the destruction of a buffer also sweep its objects from the ledger.
-    checked.time(operation, 3 * runs);
-    const double with = checked.time(operation, runs);
-    checked.destroyOperations();
+    shop.time(operation, 3 * runs);
+    const Timing timing = shop.time(operation, runs);
+    shop.destroyOperations();
     const std::string target =
         workload.targetMilliseconds != 0 ? fmt::format("{:.3f}", workload.targetMilliseconds) : "";
-    fmt::print("{:<36}{:>10.3f}{:>10.3f}{:>10.3f}{:>10}\n", workload.name, without, with, with - without, target);
+    fmt::print("{:<36}{:>10.3f}{:>8.3f}{:>8}  {:.3f}\n", workload.name, timing.driver, timing.added(), target,
+               fmt::join(timing.passes, " "));
   }
-  return 0;
+  return Rig::spoilt ? 1 : 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -10,30 +10,28 @@ namespace clasp::test {
 
 struct Stack {
   const char* name;
-  const char* layer;
+  std::vector<const char*> layers;
   SettingValues settings;
 };
 
-inline const Stack kBare = {"none", nullptr};
-inline const Stack kPeer = {"khronos", kKhronos};
-inline const Stack kHostOnly = {"clasp_host", kValidation, {{"device_checks", "false"}}};
-inline const Stack kDefaults = {"clasp", kValidation};
-
-/// A message means that the benchmark is not timing valid calls.
+/// Without a script, builds cost the driver nothing.
 class Rig : kit::Pinned {
  public:
-  Rig(const Stack& stack, bool executesBuilds)
-      : settings_(stack.settings, {{"execute_builds", executesBuilds ? "true" : "false"}}),
-        instance_(stack.layer != nullptr ? std::vector{stack.layer, kSimulator} : std::vector{kSimulator},
-                  settings_.chain()),
-        messenger_(instance_, stop, stack.layer == kValidation ? VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT : 0),
+  explicit Rig(const Stack& stack, Script* script = nullptr)
+      : settings_(stack.settings, {{"execute_builds", script != nullptr ? "true" : "false"}}, script),
+        instance_(stack.layers, settings_.chain()),
+        messenger_(instance_, complain, script != nullptr ? VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT : 0),
         device(instance_, {}) {}
 
+  /// Any message means that the benchmark is not timing fully checked, valid calls.
+  static inline std::atomic<bool> spoilt = false;
+
  private:
-  static bool stop(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
-                   const VkDebugUtilsMessengerCallbackDataEXT& data) {
+  static bool complain(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
+                       const VkDebugUtilsMessengerCallbackDataEXT& data) {
     std::fprintf(stderr, "%s: %s\n", data.pMessageIdName, data.pMessage);
-    std::abort();
+    spoilt = true;
+    return false;
   }
 
   LayerSettings settings_;

@@ -92,6 +92,7 @@ Operation& Builders::move(const Operation& source, Mode mode) {
                         : made == kBottomLevel ? VK_CLUSTER_ACCELERATION_STRUCTURE_TYPE_CLUSTERS_BOTTOM_LEVEL_NV
                         : made == kTemplate    ? VK_CLUSTER_ACCELERATION_STRUCTURE_TYPE_TRIANGLE_CLUSTER_TEMPLATE_NV
                                                : VK_CLUSTER_ACCELERATION_STRUCTURE_TYPE_TRIANGLE_CLUSTER_NV;
+  operation.move.noMoveOverlap = VK_TRUE;
   operation.move.maxMovedBytes = source.objects->size;
   upload(device_, operation.records, downloadAddresses(device_, source.addresses));
   operation.allocate();

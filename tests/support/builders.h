@@ -29,6 +29,7 @@ class Builders {
   Operation& templateIndices(const Operation& templates, Mode mode = kImplicit);
   /// Shares the clusters out evenly. The references are the clusters' own address array.
   Operation& bottomLevel(const Operation& clusters, Mode mode = kImplicit, uint32_t structures = 2);
+  /// With noMoveOverlap, so that it can be repeated.
   Operation& move(const Operation& source, Mode mode = kImplicit);
   /// Any operation, after executing those that it needs.
   Operation& any(Op op, Mode mode);

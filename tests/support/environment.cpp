@@ -1,5 +1,6 @@
 #include "support/environment.h"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -38,6 +39,12 @@ void isolateEnvironment() {
   os::setEnvironment("VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1");
   os::setEnvironment("VK_DRIVER_FILES", driver);
   os::setEnvironment("VK_LAYER_PATH", fmt::format("{0}/{1}:{0}/tests/{1}:{2}", build, CLASP_EXPLICIT_DIR, khronos));
+}
+
+std::string libraryOf(void (*function)()) {
+  Dl_info library = {};
+  return dladdr(reinterpret_cast<void*>(function), &library) != 0 ? std::filesystem::path(library.dli_fname).filename()
+                                                                  : "";
 }
 
 ScopedVariable::ScopedVariable(const char* name, const std::string& value) : name_(name) {

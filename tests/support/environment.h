@@ -16,6 +16,9 @@ inline constexpr const char* kKhronos = "VK_LAYER_KHRONOS_validation";
 void isolateEnvironment();
 std::filesystem::path buildFolder();
 
+/// The file name of the library that a command is in.
+std::string libraryOf(void (*function)());
+
 class ScopedVariable {
  public:
   ScopedVariable(const char* name, const std::string& value);

@@ -32,6 +32,8 @@ class Inbox : kit::Pinned {
   kit::Messenger::Callback callback;
   /// What the callback returns.
   bool asksToSkip = false;
+  /// Messages whose IDs end in one of these may or may not arrive, and are discarded.
+  std::vector<std::string> tolerated;
 
  private:
   std::mutex mutex_;

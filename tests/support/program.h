@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "kit/commands.h"
 #include "support/builders.h"
 #include "support/layer_settings.h"
@@ -20,6 +22,11 @@ struct Choices {
 
 /// For tests that repeat a great deal, or whose own calls are invalid in ways that are Khronos' business.
 inline const std::vector<const char*> kWithoutKhronos = {kValidation, kScriptedDriver, kSimulator};
+
+/// For rules that need nothing executed, and so no shader compiled.
+inline Choices hostOnly(kit::DeviceOptions device = {}) {
+  return {{{"device_checks", "false"}}, {{"execute_builds", "false"}}, std::move(device)};
+}
 
 /// An instance, with a messenger from its creation to its destruction.
 class Host : kit::Pinned {

@@ -29,6 +29,8 @@ class Pipeline : Pinned {
  public:
   static constexpr VkPushConstantRange kPushConstants = {VK_SHADER_STAGE_ALL, 0, 128};
 
+  /// Creates only the layout.
+  Pipeline(const Device& device, VkPipelineBindPoint bindPoint, VkDescriptorSetLayout set);
   ~Pipeline();
 
   void bind(const Commands& commands) const { vkCmdBindPipeline(commands.handle, bindPoint_, handle); }
@@ -41,8 +43,6 @@ class Pipeline : Pinned {
   VkPipeline handle = VK_NULL_HANDLE;
 
  protected:
-  Pipeline(const Device& device, VkPipelineBindPoint bindPoint, VkDescriptorSetLayout set);
-
   const Device& device_;
 
  private:

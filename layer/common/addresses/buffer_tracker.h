@@ -4,12 +4,12 @@
 
 #include <list>
 #include <map>
-#include <memory_resource>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
 
 #include "common/addresses/address_table.h"
+#include "common/node_pool.h"
 
 namespace clasp {
 
@@ -128,7 +128,7 @@ class BufferTracker {
   uint32_t sparseEdits_ = 0;
   std::atomic<uint32_t> releases_{0};
   // Nodes are recycled, so a program that keeps creating and destroying buffers allocates nothing.
-  std::pmr::unsynchronized_pool_resource pool_;
+  NodePool pool_;
   std::pmr::unordered_map<VkBuffer, Buffer> buffers_{&pool_};
   std::pmr::unordered_map<VkDeviceMemory, Uses> memories_{&pool_};
   std::pmr::unordered_map<VkBuffer, Pieces> pieces_{&pool_};

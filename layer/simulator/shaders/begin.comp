@@ -45,5 +45,5 @@ void main() {
   }
   JOB.table = table;
   JOB.count = count;
-  JOB.stagedBytes = 0u;
+  JOB.stagedBytes = JOB.lastOrdinary = 0u;
 }

@@ -1,25 +1,53 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // Copies a TLAS's instances, making inactive each one whose BLAS the driver did not build and so could not follow.
-// Variant 1 reads an array of pointers.
+// The variants are InstancesStep's values.
 #include "simulator/shaders/job.glsl"
 
+const uint kCopyFromPointers = 1u;
+const uint kFillGaps = 2u;
 const uint kInstanceBytes = 64u;
+const uint kMaskOffset = 48u;
+const uint kReferenceOffset = 56u;
+
+uint64_t copyOf(uint index) { return element(JOB.instanceCopies, index, kInstanceBytes); }
+
+void store(uint index, uint64_t source, bool readable) {
+  for (uint offset = 0u; offset < kInstanceBytes; offset += 16u) {
+    Quad(copyOf(index) + offset).value = readable ? loadQuad(source + offset) : uvec4(0u);
+  }
+}
+
+void copyInstance(uint index) {
+  uint64_t source = JOB.resolved[kRecordArray] + index * JOB.recordStride;
+  bool readable = index < JOB.count;
+  if (kVariant == kCopyFromPointers && readable) {
+    source = loadAddress(source);
+    readable = canAccess(source, kInstanceBytes);
+  }
+  store(index, source, readable);
+  uint64_t reference = copyOf(index) + kReferenceOffset;
+  if (readable && findRange(loadAddress(reference), 1u, kRangeOrdinary, 0u, kAnyTime).fit == kFitGood) {
+    if (loadWord(copyOf(index) + kMaskOffset) >> 24u != 0u) atomicMax(JOB.lastOrdinary, index);
+  } else {
+    storeAddress(reference, 0u);
+  }
+}
+
+/// Lavapipe loses the active instances that follow an inactive or masked-out one. So each of those becomes a twin of
+/// an active one, shrunk to a point that no ray will pass through.
+void fillGap(uint index) {
+  if (!kRunsOnCpu || index >= JOB.lastOrdinary || loadAddress(copyOf(index) + kReferenceOffset) != 0u) return;
+  const float kScale = 1e-12;
+  store(index, copyOf(JOB.lastOrdinary), true);
+  Quad(copyOf(index)).value = floatBitsToUint(vec4(kScale, 0.0, 0.0, 0.7310586));
+  Quad(copyOf(index) + 16u).value = floatBitsToUint(vec4(0.0, kScale, 0.0, 0.2689414));
+  Quad(copyOf(index) + 32u).value = floatBitsToUint(vec4(0.0, 0.0, kScale, 0.5772157));
+}
 
 void main() {
   table = JOB.table;
   for (uint index = threadIndex(); index < JOB.maxCount; index += threadCount()) {
-    uint64_t source = JOB.resolved[kRecordArray] + index * JOB.recordStride;
-    bool readable = index < JOB.count;
-    if (kVariant == 1u && readable) {
-      source = loadAddress(source);
-      readable = canAccess(source, kInstanceBytes);
-    }
-    uint64_t copy = element(JOB.instanceCopies, index, kInstanceBytes);
-    for (uint offset = 0u; offset < kInstanceBytes; offset += 16u) {
-      Quad(copy + offset).value = readable ? loadQuad(source + offset) : uvec4(0u);
-    }
-    uint64_t reference = loadAddress(copy + 56u);
-    if (readable && findRange(reference, 1u, kRangeOrdinary, 0u, kAnyTime).fit != kFitGood) storeAddress(copy + 56u, 0u);
+    if (kVariant == kFillGaps) fillGap(index); else copyInstance(index);
   }
 }

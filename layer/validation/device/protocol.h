@@ -93,6 +93,7 @@ struct LedgerCounters {
   uint32_t sweepCursor;
   uint32_t sweepOwed;
   uint32_t releasesSeen;
+  uint32_t executions;
 };
 
 // What a TLAS was last built from. A build keeps the greatest.

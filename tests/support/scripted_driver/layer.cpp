@@ -23,6 +23,9 @@ struct ScriptedDevice final : Device {
                               "VK_NV_ray_tracing", "VK_NV_ray_tracing_motion_blur"}) {
       request.removeExtension(faked, VK_STRUCTURE_TYPE_MAX_ENUM);
     }
+    if (!script.hasClusters) return;
+    request.removeExtension(VK_NV_CLUSTER_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+                            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CLUSTER_ACCELERATION_STRUCTURE_FEATURES_NV);
   }
   void start(const VkDeviceCreateInfo& info) override;
 
@@ -30,6 +33,7 @@ struct ScriptedDevice final : Device {
   VkQueue real(VkQueue queue) const { return static_cast<const void*>(queue) == &aliasQueue ? firstQueue : queue; }
 
   Script& script;
+  std::vector<Hook> table;
   std::mutex mutex;
   std::map<VkDeviceMemory, int64_t> allocations;
   std::function<VkResult()> deferred;
@@ -55,6 +59,9 @@ VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const cha
   const VkResult result = instance.vk.EnumerateDeviceExtensionProperties(physical, layer, count, properties);
   for (auto& offered : std::span(properties, properties != nullptr ? *count : 0)) {
     offered.specVersion += instance.script.addedRevisions;
+    if (instance.script.hasClusters && std::string_view(offered.extensionName) == VK_KHR_MAINTENANCE_1_EXTENSION_NAME) {
+      offered = {VK_NV_CLUSTER_ACCELERATION_STRUCTURE_EXTENSION_NAME, 4};
+    }
   }
   return result;
 }
@@ -105,6 +112,7 @@ void CmdBuildClusterAccelerationStructureIndirectNV(VkCommandBuffer handle,
   auto& device = ScriptedDevice::of(handle);
   ++device.script.builds;
   if (!device.script.ignoresBuilds) device.vk.CmdBuildClusterAccelerationStructureIndirectNV(handle, info);
+  if (device.script.afterWork) device.script.afterWork(handle, true);
 }
 
 template <typename... Args>
@@ -112,6 +120,7 @@ void CmdDispatchBase(VkCommandBuffer handle, Args... args) {
   auto& device = ScriptedDevice::of(handle);
   ++device.script.dispatches;
   device.vk.CmdDispatchBase(handle, args...);
+  if (device.script.afterWork) device.script.afterWork(handle, false);
 }
 
 VkResult AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks* allocator,
@@ -175,9 +184,10 @@ VkResult DeferredOperationJoinKHR(VkDevice handle, VkDeferredOperationKHR /*oper
 #define CLASP_IGNORE(name) CLASP_HOOK_AS(name, ignore, true)
 
 void ScriptedDevice::start(const VkDeviceCreateInfo& /*info*/) {
-  static const Hook table[] = {
+  table = {
       CLASP_HOOK(GetClusterAccelerationStructureBuildSizesNV),
-      CLASP_HOOK(CmdBuildClusterAccelerationStructureIndirectNV),
+      CLASP_HOOK_AS(CmdBuildClusterAccelerationStructureIndirectNV, CmdBuildClusterAccelerationStructureIndirectNV,
+                    script.hasClusters),
       CLASP_HOOK(CmdDispatchBase),
       CLASP_HOOK(AllocateMemory),
       CLASP_HOOK(FreeMemory),

@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <atomic>
+#include <functional>
 
 namespace clasp::test {
 
@@ -18,12 +19,17 @@ struct Script {
 
   bool ignoresBuilds = false;
   bool needsNoScratch = false;
+  /// Lists the extension as its own, with no simulator below.
+  bool hasClusters = false;
   bool lacksInt64 = false;
   bool defersPipelines = false;
   uint32_t addedRevisions = 0;
   VkResult waitResult = VK_SUCCESS;
   /// The call that takes this from 1 to 0 fails.
   std::atomic<int> callsUntilFailure = 0;
+
+  /// Called after each of Clasp's dispatches has been recorded (false), and after the driver's own build (true).
+  std::function<void(VkCommandBuffer, bool)> afterWork;
 
   std::atomic<int> queries = 0;
   std::atomic<int> builds = 0;

@@ -28,7 +28,8 @@ void clearOwnOutputs(uint index) {
 void judgeAgainstScratch(uint index, uint64_t destination, uint bytes) {
   uint64_t scratch = RESOLVED.address[kScratchData];
   if (scratch == 0u || !overlaps(destination, bytes, scratch, operation.scratchBytes)) return;
-  blame(kFaultAddressesInScratch, packSubject(kDestination, index, 0u, 0u), destination, bytes, scratch);
+  uint fault = destination >= scratch ? kFaultDestinationInScratch : kFaultAddressesInScratch;
+  blame(fault, packSubject(kDestination, index, 0u, 0u), destination, bytes, scratch);
 }
 
 /// Before the build only a move's size is known. The others pass 1, and are judged again at their real size.

@@ -84,7 +84,7 @@ void planSweep(inout Resolved resolved) {
   COUNTERS.sweepCursor = (resolved.sweepFirst + resolved.sweepCount) % CONTEXT.pageCount;
 }
 
-void storeResolved(uint execution) {
+void storeResolved() {
   Resolved resolved;
   resolved.table = table;
   for (uint i = 0u; i < kOperandCount; ++i) resolved.address[i] = groupAddresses[i];
@@ -94,7 +94,8 @@ void storeResolved(uint execution) {
   resolved.clock = TableRootRef(CONTEXT.tableRoot).root.clock;
   resolved.sparseEdits = sparseEditsSeen;
   resolved.health = max(CONTEXT.health, COUNTERS.health);
-  resolved.salt = mix32(mix32(0x5A17u, COMMAND.build), execution);
+  // Reversed, so that executions close in time differ in the top bits, which no member of a set has.
+  resolved.salt = bitfieldReverse(atomicAdd(COUNTERS.executions, 1u)) ^ 0x5A17C3E9u;
   resolved.sweepFirst = resolved.sweepCount = 0u;
   bool writesObjects = kVariant == 0u && operation.mode != kModeSizes && groupRecords != 0u;
   resolved.serial = writesObjects ? atomicAdd(COUNTERS.serial, 1u) + 1u : COUNTERS.serial;
@@ -109,10 +110,8 @@ void storeResolved(uint execution) {
 void main() {
   bool uncontended = startGroup();
   uint lane = laneIndex();
-  uint execution;
   if (lane == 0u) {
-    execution = atomicAdd(LIVE_COMMAND.sums.started, 1u) + 1u;
-    PROGRESS.started = execution;
+    PROGRESS.started = atomicAdd(LIVE_COMMAND.sums.started, 1u) + 1u;
     groupTable = enterTable(TableRootRef(CONTEXT.tableRoot));
     groupRecords = 0u;
     if (uncontended) WORK.items = WORK.setWords = WORK.findings = WORK.fatal = 0u;
@@ -137,5 +136,5 @@ void main() {
     if (needsCount && operation.maxCount != 0u) LIVE_COMMAND.liveCount = countAsTheBuildReadsIt();
   }
   flushGroup();
-  if (uncontended && lane == 0u) storeResolved(execution);
+  if (uncontended && lane == 0u) storeResolved();
 }

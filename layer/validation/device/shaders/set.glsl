@@ -1,7 +1,7 @@
 // An exact set of small numbers in scratch memory, which never needs clearing: members are stored XORed with a salt
 // that changes with each execution, so what earlier ones left decodes to numbers out of range.
 
-const uint kMostSetProbes = 128u;
+const uint kMostSetProbes = 512u;
 const uint kSetAbsent = kNone;
 const uint kSetFull = kNone - 1u;
 

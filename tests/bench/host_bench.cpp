@@ -1,0 +1,199 @@
+// What each layer adds to the host's calls. Every benchmark runs under every stack, interleaved, in one process.
+#include <benchmark/benchmark.h>
+
+#include <deque>
+#include <mutex>
+#include <random>
+
+#include "bench/overheads.h"
+#include "bench/stack.h"
+#include "kit/pipelines.h"
+#include "support/builders.h"
+
+namespace clasp::test {
+namespace {
+
+constexpr uint32_t kIdleShader[] = {
+#include "spirv/clasp-host-bench/idle.comp.inc"
+};
+constexpr VkDeviceSize kSmallBytes = 2048;
+constexpr int kCallsPerRecording = 64;
+
+/// Small buffers with every usage, side by side in one allocation.
+class Crowd {
+ public:
+  Crowd(const kit::Device& device, size_t count)
+      : memory_(device, (count + 1) * kSmallBytes, kit::BareBuffer(device, 1, kit::kAnyUse).requirements.memoryTypeBits,
+                kit::Placement::kDeviceLocal) {
+    kit::BareBuffer probe(device, 1, kit::kAnyUse);
+    probe.bind(memory_, 0);
+    first_ = kSmallBytes - probe.address % kSmallBytes;
+  }
+  void bind(kit::BareBuffer& buffer, size_t index) const { buffer.bind(memory_, first_ + index * kSmallBytes); }
+
+ private:
+  kit::Memory memory_;
+  VkDeviceSize first_;
+};
+
+struct Scene : Rig, Builders {
+  Scene(const Stack& stack, size_t liveBuffers)
+      : Rig(stack), Builders(device), operation(clusters(kImplicit, {1, 4, 6})), crowd(device, liveBuffers) {
+    for (size_t i = 0; i < liveBuffers; ++i) crowd.bind(buffers.emplace_back(device, kSmallBytes, kit::kAnyUse), i);
+    operation.info.dstAddressesArray = {};  // Khronos' layer wants a usage there that the specification doesn't.
+  }
+
+  /// The operation, with each address in a buffer chosen at random.
+  std::vector<CommandsInfo> scattered(unsigned seed) const {
+    std::mt19937 random(seed);
+    std::vector<CommandsInfo> infos(buffers.empty() ? 1 : 4096, operation.info);
+    for (CommandsInfo& info : std::span(infos).first(buffers.empty() ? 0 : infos.size())) {
+      const size_t share = buffers.size() / 5;
+      size_t first = 0;
+      for (VkDeviceAddress* member : {&info.dstImplicitData, &info.scratchData, &info.dstSizesArray.deviceAddress,
+                                      &info.srcInfosArray.deviceAddress, &info.srcInfosCount}) {
+        *member = buffers[std::exchange(first, first + share) + random() % share].address;
+      }
+    }
+    return infos;
+  }
+
+  Operation& operation;
+  Crowd crowd;
+  std::deque<kit::BareBuffer> buffers;
+};
+
+std::map<std::pair<const Stack*, size_t>, Scene> scenes;
+
+Scene& sceneFor(const Stack& stack, size_t liveBuffers = 0) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  return scenes.try_emplace({&stack, liveBuffers}, stack, liveBuffers).first->second;
+}
+
+/// A recording's own cost is shared among its calls, as in a real frame.
+template <typename Record>
+void timeCommands(benchmark::State& state, const kit::Device& device, Record record) {
+  const kit::Commands commands(device);
+  while (state.KeepRunningBatch(kCallsPerRecording)) {
+    commands.begin();
+    for (int i = 0; i < kCallsPerRecording; ++i) record(commands);
+    commands.end();
+  }
+}
+
+void sizeQuery(benchmark::State& state, const Stack& stack) {
+  const Scene& scene = sceneFor(stack);
+  const auto query = KIT_COMMAND(scene.device, vkGetClusterAccelerationStructureBuildSizesNV);
+  auto triangles = scene.operation.triangles;
+  InputInfo input = scene.operation.info.input;
+  input.opInput.pTriangleClusters = &triangles;
+  Sizes sizes = scene.operation.needs;
+  while (state.KeepRunning()) query(scene.device.handle, &input, &sizes);
+}
+
+template <size_t LiveBuffers>
+void recordBuild(benchmark::State& state, const Stack& stack) {
+  const Scene& scene = sceneFor(stack, LiveBuffers);
+  const std::vector<CommandsInfo> infos = scene.scattered(state.thread_index());
+  auto triangles = scene.operation.triangles;
+  size_t next = 0;
+  timeCommands(state, scene.device, [&](const kit::Commands& commands) {
+    CommandsInfo info = infos[next++ & (infos.size() - 1)];
+    info.input.opInput.pTriangleClusters = &triangles;
+    commands.build(info);
+  });
+}
+
+template <size_t LiveBuffers>
+void createBuffer(benchmark::State& state, const Stack& stack) {
+  const Scene& scene = sceneFor(stack, LiveBuffers);
+  const Crowd crowd(scene.device, 1024);
+  for (size_t i = 0; state.KeepRunning(); ++i) {
+    kit::BareBuffer buffer(scene.device, kSmallBytes, kit::kAnyUse);
+    crowd.bind(buffer, i % 1024);
+  }
+}
+
+/// Only the call is timed. A buffer is created before each, so that the address table has changed.
+template <size_t LiveBuffers>
+void submit(benchmark::State& state, const Stack& stack) {
+  const Scene& scene = sceneFor(stack, LiveBuffers);
+  const Crowd crowd(scene.device, 1);
+  const kit::Commands commands(scene.device);
+  scene.operation.storedCount() = 0;
+  commands.begin();
+  commands.build(scene.operation.info);
+  commands.end();
+  while (state.KeepRunning()) {
+    kit::BareBuffer buffer(scene.device, kSmallBytes, kit::kAnyUse);
+    crowd.bind(buffer, 0);
+    const double start = threadSeconds();
+    kit::check(commands.submit());
+    state.SetIterationTime(threadSeconds() - start);
+    kit::check(vkQueueWaitIdle(scene.device.queues[0]));
+  }
+}
+
+void unrelatedCommand(benchmark::State& state, const Stack& stack) {
+  const kit::Device& device = sceneFor(stack).device;
+  const auto setScissor = KIT_COMMAND(device, vkCmdSetScissor);
+  const VkRect2D scissor = {{}, {1, 1}};
+  timeCommands(state, device, [&](const kit::Commands& commands) { setScissor(commands.handle, 0, 1, &scissor); });
+}
+
+void bindPipeline(benchmark::State& state, const Stack& stack) {
+  const kit::Device& device = sceneFor(stack).device;
+  const kit::ComputePipeline pipeline(device, kIdleShader);
+  timeCommands(state, device, [&](const kit::Commands& commands) { pipeline.bind(commands); });
+}
+
+void beginAndEndRendering(benchmark::State& state, const Stack& stack) {
+  const VkRenderingInfo info = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea = {{}, {1, 1}}, .layerCount = 1};
+  timeCommands(state, sceneFor(stack).device, [&](const kit::Commands& commands) {
+    vkCmdBeginRendering(commands.handle, &info);
+    vkCmdEndRendering(commands.handle);
+  });
+}
+
+void registerBenchmarks() {
+  for (const Stack& stack : kStacks) {
+    const auto add = [&](const std::string& name, void (*function)(benchmark::State&, const Stack&)) {
+      return benchmark::RegisterBenchmark(name + "/" + stack.name, function, std::cref(stack))
+          ->Repetitions(9)
+          ->MinTime(0.05);
+    };
+    add("size_query", sizeQuery);
+    add("record_build", recordBuild<0>);
+    add("record_build_100k_buffers", recordBuild<100'000>);
+    add("record_build_100k_buffers_2_threads", recordBuild<100'000>)->Threads(2);
+    add("create_bind_destroy_buffer", createBuffer<0>);
+    add("create_bind_destroy_100k_buffers", createBuffer<100'000>);
+    add("submit", submit<0>)->UseManualTime()->MinTime(0.002);
+    add("submit_100k_buffers", submit<100'000>)->UseManualTime()->MinTime(0.002);
+    add("unrelated_command", unrelatedCommand);
+    add("bind_pipeline", bindPipeline);
+    add("begin_and_end_rendering", beginAndEndRendering);
+  }
+}
+
+}  // namespace
+}  // namespace clasp::test
+
+int main(int argc, char** argv) {
+  using namespace clasp::test;
+  isolateEnvironment();
+  std::string interleave = "--benchmark_enable_random_interleaving";
+  std::vector<char*> words(argv, argv + argc++);
+  words.insert(words.begin() + 1, interleave.data());
+  benchmark::Initialize(&argc, words.data());
+  if (benchmark::ReportUnrecognizedArguments(argc, words.data())) return 1;
+  Overheads overheads;
+  // Before anything is loaded, so that each child process starts alike.
+  overheads.measureGrowth([](const Stack& stack, size_t liveBuffers) { sceneFor(stack, liveBuffers); });
+  registerBenchmarks();
+  benchmark::RunSpecifiedBenchmarks(&overheads);
+  scenes.clear();
+  overheads.print();
+  return Rig::spoilt ? 1 : 0;
+}
