@@ -4,7 +4,8 @@ project(Clasp VERSION 0.1.0 LANGUAGES CXX
 
 option(CLASP_PROVISION "Install the pinned dependencies into CLASP_DEPS_DIR" OFF)
 option(CLASP_BUILD_DEMO "Build clasp-demo" ON)
-option(CLASP_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(CLASP_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL} LINUX OFF)
 option(CLASP_INSTALL_IMPLICIT "Install the manifest that CLASP_ENABLE=1 switches on" ON)
 set(CLASP_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
@@ -36,3 +37,9 @@ if(CLASP_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 include(Packaging)
+
+set(generate "${CLASP_PYTHON}" -B)
+add_custom_target(docs WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" COMMENT "Updating the tables in docs/"
+  COMMAND ${generate} cmake/generators/catalogue.py manual json/rules.json docs/rules.md
+  COMMAND ${generate} cmake/generators/settings.py manual json/validation_layer.json docs/settings.md
+  COMMAND ${generate} cmake/generators/settings.py manual json/simulator_layer.json docs/simulator.md)

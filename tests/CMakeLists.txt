@@ -3,31 +3,71 @@ target_link_libraries(clasp_scripted_driver PUBLIC clasp_common)
 clasp_add_layer(VkLayer_clasp_scripted_driver "${CMAKE_CURRENT_SOURCE_DIR}/support/scripted_driver/layer.json"
   clasp_scripted_driver ROOT "${CMAKE_CURRENT_BINARY_DIR}")
 
-# What the tests and the benchmarks share.
+# What the tests, the benchmarks and the fuzzers share.
 add_library(clasp_workbench STATIC support/builders.cpp support/environment.cpp support/operation.cpp)
 target_include_directories(clasp_workbench PUBLIC .)
 target_link_libraries(clasp_workbench PUBLIC clasp_kit clasp_os)
 target_compile_definitions(clasp_workbench PRIVATE CLASP_LAVAPIPE="${CLASP_LAVAPIPE}"
   CLASP_KHRONOS_LAYER_DIR="${CLASP_KHRONOS_LAYER_DIR}" CLASP_EXPLICIT_DIR="${CLASP_EXPLICIT_DIR}")
-add_custom_target(layers DEPENDS VkLayer_clasp_validation VkLayer_clasp_simulator VkLayer_clasp_scripted_driver)
 
-add_executable(clasp-device-bench bench/device_bench.cpp)
-target_link_libraries(clasp-device-bench PRIVATE clasp_workbench CLI11::CLI11)
-add_dependencies(clasp-device-bench layers)
+function(clasp_add_test_program target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE clasp_workbench)
+  add_dependencies(${target} VkLayer_clasp_validation VkLayer_clasp_simulator VkLayer_clasp_scripted_driver)
+endfunction()
 
-add_executable(clasp-host-bench bench/host_bench.cpp bench/overheads.cpp)
-target_link_libraries(clasp-host-bench PRIVATE clasp_workbench benchmark::benchmark)
+clasp_add_test_program(clasp-device-bench bench/device_bench.cpp)
+target_link_libraries(clasp-device-bench PRIVATE CLI11::CLI11)
+clasp_add_test_program(clasp-host-bench bench/host_bench.cpp bench/overheads.cpp)
+target_link_libraries(clasp-host-bench PRIVATE benchmark::benchmark)
 clasp_add_shaders(clasp-host-bench 1.2 SOURCES shaders/idle.comp)
-add_dependencies(clasp-host-bench layers)
+
+# Every build compiles the fuzzers, so that they cannot rot, but only libFuzzer can link them.
+foreach(name host spirv)
+  if(CLASP_SANITIZE MATCHES fuzzer)
+    clasp_add_test_program(clasp-${name}-fuzzer fuzz/${name}_fuzzer.cpp)
+    target_link_options(clasp-${name}-fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(clasp-${name}-fuzzer OBJECT fuzz/${name}_fuzzer.cpp)
+    target_link_libraries(clasp-${name}-fuzzer PRIVATE clasp_workbench)
+  endif()
+endforeach()
 
 add_library(clasp_test_support STATIC support/main.cpp support/messages.cpp support/program.cpp support/shaders.cpp)
 target_link_libraries(clasp_test_support PUBLIC clasp_workbench GTest::gtest)
+# The tests' own code runs once, so optimising it would cost more than it saves.
+target_compile_options(clasp_test_support PUBLIC -O0)
 clasp_add_shaders(clasp_test_support 1.2 SOURCES shaders/descriptor.comp shaders/poke.comp shaders/ray_query.comp
   ../tools/demo/shaders/trace.rchit ../tools/demo/shaders/trace.rgen ../tools/demo/shaders/trace.rmiss)
-add_dependencies(clasp_test_support layers)
 
-file(GLOB sources CONFIGURE_DEPENDS device/*.cpp history/*.cpp loading/*.cpp report/*.cpp rules/*.cpp simulator/*.cpp units/*.cpp)
-add_executable(clasp-tests ${sources} hardening/threads_test.cpp hardening/driver_failures_test.cpp hardening/allocations_test.cpp hardening/layer_heap.cpp)
-target_link_libraries(clasp-tests PRIVATE clasp_test_support clasp_common nlohmann_json::nlohmann_json)
-target_compile_options(clasp-tests PRIVATE -O0)
-set_target_properties(clasp-tests PROPERTIES UNITY_BUILD ON)
+# The tests list the rules that fire in one file, which the coverage test reads last.
+set(fired "${CMAKE_CURRENT_BINARY_DIR}/fired_rules.txt")
+add_test(NAME forget_fired_rules COMMAND "${CMAKE_COMMAND}" -E rm -f "${fired}")
+set_tests_properties(forget_fired_rules PROPERTIES FIXTURES_SETUP no_fired_rules)
+
+include(GoogleTest)
+function(clasp_add_suite target)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  clasp_add_test_program(${target} ${sources})
+  target_link_libraries(${target} PRIVATE clasp_test_support clasp_common nlohmann_json::nlohmann_json)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600
+    LABELS ${target} FIXTURES_REQUIRED no_fired_rules FIXTURES_SETUP fired_rules)
+endfunction()
+clasp_add_suite(clasp-hardening-tests hardening/*.cpp)
+clasp_add_suite(clasp-allocation-tests allocations/*.cpp)
+clasp_add_suite(clasp-tests
+  device/*.cpp history/*.cpp loading/*.cpp report/*.cpp rules/*.cpp simulator/*.cpp units/*.cpp)
+
+file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/paths.json" CONTENT "{
+  \"build\": \"${PROJECT_BINARY_DIR}\", \"registry\": \"${CLASP_REGISTRY_DIR}\", \"lavapipe\": \"${CLASP_LAVAPIPE}\",
+  \"khronos\": \"${CLASP_KHRONOS_LAYER_DIR}\", \"loader\": \"${CLASP_VULKAN_LOADER}\", \"cmake\": \"${CMAKE_COMMAND}\"
+}")
+set(scripts coverage documents)
+if(CLASP_BUILD_DEMO)
+  list(APPEND scripts demo packages vkclasp)
+endif()
+foreach(script IN LISTS scripts)
+  add_test(NAME ${script} COMMAND "${CLASP_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/product/test_${script}.py")
+  set_tests_properties(${script} PROPERTIES TIMEOUT 600 LABELS product)
+endforeach()
+set_tests_properties(coverage PROPERTIES FIXTURES_REQUIRED fired_rules)

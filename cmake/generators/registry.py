@@ -75,7 +75,9 @@ def enum_table(registry: ET.Element, function: str, type_name: str) -> list[str]
 
 def structure_sizes(registry: ET.Element) -> list[str]:
     portable = [p for p in providers(registry) if "platform" not in p.attrib]
-    declared = {t.attrib["name"] for p in portable for r in p.findall("require") if is_vulkan(r) for t in r.iter("type")}
+    declared = {
+        t.attrib["name"] for p in portable for r in p.findall("require") if is_vulkan(r) for t in r.iter("type")
+    }
     cases = []
     for struct in registry.findall("types/type[@structextends]"):
         name = struct.attrib["name"]

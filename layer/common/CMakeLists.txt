@@ -4,7 +4,7 @@ if(WIN32)
 else()
   target_sources(clasp_os PRIVATE os/memory_linux.cpp os/process_linux.cpp)
 endif()
-target_link_libraries(clasp_os PUBLIC clasp_options)
+target_link_libraries(clasp_os PUBLIC clasp_options ${CMAKE_DL_LIBS})
 
 clasp_generate(registry.py OUTPUT "${CLASP_GENERATED_DIR}/registry_tables.inc" DEPENDS "${CLASP_REGISTRY_DIR}/vk.xml"
   ARGUMENTS "${CLASP_REGISTRY_DIR}/vk.xml" "${CLASP_GENERATED_DIR}/registry_tables.inc")

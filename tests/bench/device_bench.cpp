@@ -5,9 +5,9 @@
 #include <numeric>
 #include <random>
 
-#include "bench/stack.h"
 #include "kit/pipelines.h"
 #include "support/builders.h"
+#include "support/rig.h"
 
 namespace clasp::test {
 namespace {

@@ -6,9 +6,9 @@
 #include <random>
 
 #include "bench/overheads.h"
-#include "bench/stack.h"
 #include "kit/pipelines.h"
 #include "support/builders.h"
+#include "support/rig.h"
 
 namespace clasp::test {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "bench/stack.h"
+#include "support/rig.h"
 
 namespace clasp::test {
 

@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "common/handle_map.h"
 #include "support/program.h"
 #include "support/semaphores.h"
 
@@ -65,6 +66,18 @@ TEST(Threads, LookUpAddressesWhileTheTableGrowsAndShrinks) {
   });
   EXPECT_SILENT(program.take());
   EXPECT_EQ(program.script.builds, 40'000);
+}
+
+TEST(Threads, FindAHandleWhileOthersComeAndGo) {
+  HandleMap<uint64_t> map;
+  for (uint64_t key = 1; key <= 64; ++key) map.insert(key, key);
+  const std::jthread churn([&](const std::stop_token& stop) {
+    for (uint64_t key = 1000; !stop.stop_requested(); ++key) {
+      map.insert(key, key);
+      map.erase(key - 900);
+    }
+  });
+  for (uint64_t i = 0; i < 500'000; ++i) ASSERT_EQ(map.find(1 + i % 64), 1 + i % 64);
 }
 
 TEST(Threads, CreateInstancesAndDevicesAtOnce) {

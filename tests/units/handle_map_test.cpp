@@ -22,17 +22,5 @@ TEST(HandleMap, AgreesWithAnOrderedMap) {
   }
 }
 
-TEST(Threads, FindAHandleWhileOthersComeAndGo) {
-  HandleMap<uint64_t> map;
-  for (uint64_t key = 1; key <= 64; ++key) map.insert(key, key);
-  const std::jthread churn([&](const std::stop_token& stop) {
-    for (uint64_t key = 1000; !stop.stop_requested(); ++key) {
-      map.insert(key, key);
-      map.erase(key - 900);
-    }
-  });
-  for (uint64_t i = 0; i < 500'000; ++i) ASSERT_EQ(map.find(1 + i % 64), 1 + i % 64);
-}
-
 }  // namespace
 }  // namespace clasp

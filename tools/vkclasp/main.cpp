@@ -86,7 +86,7 @@ ExitCode run(Options options) {
   enableLayers(options.layers, report.path());
   const os::ExitStatus status = os::run(options.command);
   const Level failOn = options.failOn == "warning" ? Level::kWarning : Level::kError;
-  const Verdict verdict = judge(report.read(options.ignored), status, failOn, options.layers.simulate);
+  const Verdict verdict = judge(report.read(options.ignored), status, failOn, options.layers);
 
   fmt::print(stderr, "{}", summarize(verdict));
   if (junit.is_open()) writeJunit(junit, verdict, fmt::to_string(fmt::join(options.command, " ")));

@@ -38,6 +38,7 @@ void addLine(Report& report, const nlohmann::json& line, const std::vector<std::
   const std::string event = line.at("event");
   if (event == "instance") {
     ++report.instances;
+    report.hadKhronos = report.hadKhronos || line.value("khronos", false);
   } else if (event == "device") {
     ++(line.at("active") == true ? report.activeDevices : report.idleDevices);
     if (line.at("active") == true && line.at("device_checks") == false) ++report.hostOnlyDevices;

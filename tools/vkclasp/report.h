@@ -20,6 +20,7 @@ struct RuleFindings {
 struct Report {
   std::map<std::pair<Level, std::string>, RuleFindings> findings;
   std::map<std::string, uint64_t> unchecked;
+  bool hadKhronos = false;
   uint64_t instances = 0;
   uint64_t activeDevices = 0;
   uint64_t hostOnlyDevices = 0;

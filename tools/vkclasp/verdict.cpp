@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "environment.h"
-
 namespace clasp::runner {
 namespace {
 
@@ -13,7 +11,10 @@ std::string explainFailure(const os::ExitStatus& status) {
   return status.code != 0 ? fmt::format("it exited with status {}", status.code) : "";
 }
 
-std::string explainIdleness(const Report& report, bool simulated) {
+std::string explainIdleness(const Report& report, LayerChoice layers) {
+  if (report.activeDevices != 0 && layers.khronos && !report.hadKhronos) {
+    return "the loader did not load Khronos' layer. Install it, or add the folder of its manifest to VK_ADD_LAYER_PATH";
+  }
   if (report.activeDevices != 0) return "";
   if (report.instances == 0) {
     const std::vector<std::string> obstacles = obstaclesToLoading();
@@ -21,7 +22,7 @@ std::string explainIdleness(const Report& report, bool simulated) {
     return "the layer was never loaded. The command may have created no Vulkan instance, found no driver, cleared its "
            "environment or run with elevated privileges; VK_LOADER_DEBUG=error,layer shows what the loader did";
   }
-  const char* advice = simulated ? "" : ". If no device here has it, add --simulate";
+  const char* advice = layers.simulate ? "" : ". If no device here has it, add --simulate";
   return fmt::format("the layer was loaded, but {} VK_NV_cluster_acceleration_structure{}",
                      report.idleDevices == 0 ? "no device was created, perhaps for want of" : "no device enabled",
                      advice);
@@ -33,7 +34,10 @@ std::string conclusion(const Verdict& verdict) {
     reasons.push_back(fmt::format("{} finding{}", count, count == 1 ? "" : "s"));
   if (!verdict.report.damage.empty()) reasons.push_back("findings may have been lost: " + verdict.report.damage);
   if (!verdict.commandFailure.empty()) reasons.push_back("the command failed: " + verdict.commandFailure);
-  if (!verdict.nothingValidated.empty()) reasons.push_back("nothing was validated: " + verdict.nothingValidated);
+  if (!verdict.nothingValidated.empty()) {
+    const char* scope = verdict.report.activeDevices == 0 ? "" : " by Khronos' layer";
+    reasons.push_back(fmt::format("nothing was validated{}: {}", scope, verdict.nothingValidated));
+  }
   return reasons.empty() ? "passed" : fmt::format("FAILED: {}", fmt::join(reasons, "; "));
 }
 
@@ -52,8 +56,8 @@ ExitCode Verdict::exitCode() const {
   return nothingValidated.empty() ? kPassed : kNothingValidated;
 }
 
-Verdict judge(Report report, const os::ExitStatus& status, Level failOn, bool simulated) {
-  std::string idleness = status.startError || !report.damage.empty() ? "" : explainIdleness(report, simulated);
+Verdict judge(Report report, const os::ExitStatus& status, Level failOn, LayerChoice layers) {
+  std::string idleness = status.startError || !report.damage.empty() ? "" : explainIdleness(report, layers);
   return {std::move(report), failOn, explainFailure(status), std::move(idleness)};
 }
 
@@ -74,6 +78,7 @@ std::string summarize(const Verdict& verdict) {
     text += fmt::format("vkclasp: unchecked: GPU memory on {} of {} devices, which had no device checks\n",
                         report.hostOnlyDevices, report.activeDevices);
   }
+  if (report.hadKhronos) text += "vkclasp: Khronos' layer prints its own findings, which are not counted here\n";
   for (const auto& [reason, count] : report.unchecked)
     text += fmt::format("vkclasp: unchecked: {} x {}\n", count, reason);
   return text + fmt::format("vkclasp: {}.\n", conclusion(verdict));

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "common/os/os.h"
+#include "environment.h"
 #include "report.h"
 
 namespace clasp::runner {
@@ -29,7 +30,7 @@ struct Verdict {
   ExitCode exitCode() const;
 };
 
-Verdict judge(Report report, const os::ExitStatus& status, Level failOn, bool simulated);
+Verdict judge(Report report, const os::ExitStatus& status, Level failOn, LayerChoice layers);
 std::string summarize(const Verdict& verdict);
 
 }  // namespace clasp::runner

@@ -53,6 +53,8 @@ void writeToDebugger(const std::string& text);
 uint32_t processId();
 /// Keeps the calling library loaded until the process ends.
 void pinLibrary();
+/// `name` has no "lib" before it and no extension.
+bool isLibraryLoaded(const std::string& name);
 
 struct ExitStatus {
   std::error_code startError;

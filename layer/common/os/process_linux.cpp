@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -52,6 +53,11 @@ void writeToDebugger(const std::string& /*text*/) {}
 uint32_t processId() { return static_cast<uint32_t>(getpid()); }
 
 void pinLibrary() {}  // The layers are linked with -z nodelete.
+
+bool isLibraryLoaded(const std::string& name) {
+  void* library = dlopen(("lib" + name + ".so").c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  return library != nullptr && dlclose(library) == 0;
+}
 
 ExitStatus run(const std::vector<std::string>& command) {
   std::vector<char*> words;

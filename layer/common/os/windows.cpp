@@ -85,6 +85,8 @@ void pinLibrary() {
                      reinterpret_cast<LPCWSTR>(&kPathListSeparator), &module);
 }
 
+bool isLibraryLoaded(const std::string& name) { return GetModuleHandleW(widen(name + ".dll").c_str()) != nullptr; }
+
 ExitStatus run(const std::vector<std::string>& command) {
   std::wstring line;
   for (const std::string& word : command) line += (line.empty() ? L"" : L" ") + quote(widen(word));

@@ -52,7 +52,7 @@ Line findingLine(const char* id, Severity severity, uint64_t count) {
 void ReportFile::open(const std::string& path) {
   intactMarker_ = os::pathFromUtf8(path + kIntactMarkerSuffix);
   if (const std::error_code error = file_.open(os::pathFromUtf8(path))) throw std::system_error(error);
-  Line("instance").writeTo(file_);
+  Line("instance").add("khronos", os::isLibraryLoaded("VkLayer_khronos_validation")).writeTo(file_);
 }
 
 void ReportFile::markIncomplete() const noexcept {

@@ -1,4 +1,4 @@
-#include "hardening/layer_heap.h"
+#include "allocations/layer_heap.h"
 #include "support/program.h"
 #include "support/shaders.h"
 

@@ -1,4 +1,4 @@
-// The layers that a benchmark runs under. The simulator is always at the bottom, as the driver.
+// A device under a stack of layers, for benchmarks and fuzzers. The simulator is always at the bottom, as the driver.
 #pragma once
 
 #include <array>

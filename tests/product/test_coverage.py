@@ -1,0 +1,43 @@
+"""Every VUID of the extension is in the catalogue, and every rule in the catalogue has fired in a test."""
+
+import json
+import re
+import sys
+import unittest
+
+from support import BUILD, PATHS, SOURCE
+
+sys.path.insert(0, str(SOURCE / "cmake/generators"))
+import catalogue
+
+CATALOGUE = catalogue.load(SOURCE / "json/rules.json")
+IMPLEMENTED = {rule[key] for rule in catalogue.rules(CATALOGUE) for key in ("id", "template_id") if key in rule}
+EXCEPTED = {vuid for exception in CATALOGUE["exceptions"] for vuid in exception["ids"]}
+REGISTRY = catalogue.valid_usage(PATHS["registry"])
+# Registries up to 1.4.341 have the retired 12307 in place of the other two.
+UNSETTLED = ("-12307", "-12381", "-12382")
+
+
+class Coverage(unittest.TestCase):
+    maxDiff = None
+
+    def test_every_vuid_is_implemented_or_has_a_reason(self):
+        subject = re.compile("ClusterAccelerationStructure|ClusterIDNV|VkStridedDeviceAddressNV")
+        vuids = {vuid for vuid in REGISTRY if subject.search(vuid)}
+        self.assertGreater(len(vuids), 120)
+        self.assertEqual(vuids - IMPLEMENTED - EXCEPTED, set())
+        self.assertEqual(IMPLEMENTED & EXCEPTED, set())
+        print(json.dumps({"implemented": sum(i.startswith("VUID") for i in IMPLEMENTED), "excepted": len(EXCEPTED)}))
+
+    def test_every_catalogued_vuid_exists(self):
+        vuids = {i for i in IMPLEMENTED | EXCEPTED if i.startswith("VUID") and not i.endswith(UNSETTLED)}
+        self.assertEqual(vuids - REGISTRY.keys(), set())
+
+    def test_every_rule_has_fired(self):
+        fired = set((BUILD / "tests/fired_rules.txt").read_text().split())
+        self.assertEqual(IMPLEMENTED - fired, set())
+        self.assertLessEqual({e["reported_as"] for e in CATALOGUE["exceptions"] if "reported_as" in e}, fired)
+
+
+if __name__ == "__main__":
+    unittest.main()
