@@ -88,7 +88,7 @@ def table(catalogue: Json, specification: dict[str, Json]) -> list[str]:
     lines = ["constexpr FaultInfo kFaults[] = {"]
     for fault in faults(catalogue):
         rule = fault.rule
-        ids = f"{identity(rule['id'])}, {identity(rule.get('template_id', rule['id']))}"
+        ids = f"{identity(rule['id'])}, {identity(rule.get('template_id') or rule['id'])}"
         severity = f"Severity::k{fault.severity.capitalize()}"
         lines.append(f"{{{ids}, {severity}, {json.dumps(fault.fatal)}, {literal(fault.text)}}},")
     lines += ["};", "constexpr GapInfo kGaps[] = {"]
