@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/ranges.h>
 
+#include <chrono>
 #include <numeric>
 #include <random>
 
@@ -11,6 +12,8 @@
 
 namespace clasp::test {
 namespace {
+
+constexpr std::chrono::milliseconds kWarmUp(200);
 
 struct Timing {
   std::vector<double> passes;
@@ -32,40 +35,51 @@ class Workshop : Scripted, public Rig, public Builders {
   uint32_t scaled(uint32_t count) const { return std::max(count / divisor_, 1U); }
   Shape shape(uint32_t count) const { return {scaled(count), 64, 64}; }
 
-  /// The median run, in milliseconds. There is a timestamp after each dispatch, so passes include their barriers.
-  Timing time(const Operation& operation, int runs) {
-    constexpr uint32_t kMostStamps = 16;
+  /// The median of `runs` builds in one command buffer, in milliseconds. With `eachPass`, every dispatch is timed too.
+  Timing time(const Operation& operation, uint32_t runs, bool eachPass) {
+    const uint32_t mostStamps = 16 * runs;
     const VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP,
-                                        kMostStamps};
+                                        mostStamps};
     VkQueryPool pool = VK_NULL_HANDLE;
     kit::check(vkCreateQueryPool(device.handle, &info, nullptr, &pool));
-    uint32_t stamps = 0;
-    uint32_t driverStamp = 0;
-    script.afterWork = [&](VkCommandBuffer handle, bool byDriver) {
-      if (byDriver) driverStamp = stamps;
-      vkCmdWriteTimestamp(handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, stamps++);
+    std::vector<Script::Moment> moments;
+    const auto stamp = [&](VkCommandBuffer handle, Script::Moment moment) {
+      vkCmdWriteTimestamp(handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, static_cast<uint32_t>(moments.size()));
+      moments.push_back(moment);
+    };
+    script.observe = [&](VkCommandBuffer handle, Script::Moment moment) {
+      if (eachPass || moment != Script::kAfterDispatch) stamp(handle, moment);
     };
     const kit::Commands commands(device);
-    std::vector<Timing> timings(runs);
-    for (Timing& timing : timings) {
-      stamps = 0;
-      commands.begin();
-      vkCmdResetQueryPool(commands.handle, pool, 0, kMostStamps);
+    commands.begin();
+    vkCmdResetQueryPool(commands.handle, pool, 0, mostStamps);
+    for (uint32_t run = 0; run < runs; ++run) {
       commands.barrier();
-      script.afterWork(commands.handle, false);
+      stamp(commands.handle, Script::kAfterDispatch);
       commands.build(operation.info);
-      script.afterWork(commands.handle, false);
-      commands.finish();
-      std::array<uint64_t, kMostStamps> ticks{};
-      kit::check(vkGetQueryPoolResults(device.handle, pool, 0, stamps, sizeof ticks, ticks.data(), sizeof ticks[0],
-                                       VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
-      for (uint32_t i = 1; i < stamps; ++i) {
-        (i == driverStamp ? timing.driver : timing.passes.emplace_back()) =
-            static_cast<double>(ticks[i] - ticks[i - 1]) * device.properties.limits.timestampPeriod / 1e6;
-      }
+      stamp(commands.handle, Script::kAfterDispatch);
     }
-    script.afterWork = {};
+    script.observe = Script().observe;
+    commands.finish();
+    // A GPU that is mostly idle slows its clocks, so it is kept busy first.
+    for (const auto start = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() - start < kWarmUp;) {
+      kit::check(commands.submit());
+      kit::check(vkQueueWaitIdle(device.queues[0]));
+    }
+
+    std::vector<uint64_t> ticks(moments.size());
+    kit::check(vkGetQueryPoolResults(device.handle, pool, 0, static_cast<uint32_t>(ticks.size()), 8 * ticks.size(),
+                                     ticks.data(), 8, VK_QUERY_RESULT_64_BIT));
     vkDestroyQueryPool(device.handle, pool, nullptr);
+    std::vector<Timing> timings;
+    for (size_t i = 0; i < ticks.size(); ++i) {
+      if (i % (ticks.size() / runs) == 0) {
+        timings.emplace_back();
+        continue;
+      }
+      (moments[i] == Script::kAfterBuild ? timings.back().driver : timings.back().passes.emplace_back()) =
+          static_cast<double>(ticks[i] - ticks[i - 1]) * device.properties.limits.timestampPeriod / 1e6;
+    }
     std::sort(timings.begin(), timings.end(), [](const auto& a, const auto& b) { return a.added() < b.added(); });
     return timings[timings.size() / 2];
   }
@@ -131,26 +145,28 @@ int main(int argc, char** argv) try {
   CLI::App app("Times Clasp's device checks. CLASP_TEST_DRIVER names the driver's manifest; the default is lavapipe.");
   uint32_t divisor = 1;
   uint32_t live = 4'000'000;
-  int runs = 21;
+  uint32_t runs = 41;
+bool eachPass = false;
   std::string filter;
   app.add_option("--divide", divisor, "Divide every count by this")->check(CLI::PositiveNumber);
   app.add_option("--live", live, "Other objects that are in the ledger throughout")->capture_default_str();
   app.add_option("--runs", runs, "Runs of each build")->check(CLI::PositiveNumber)->capture_default_str();
-  app.add_option("--filter", filter, "Only workloads whose name has this in it");
+  app.add_flag("--passes", eachPass, "Time each pass, which adds a little");
+app.add_option("--filter", filter, "Only workloads whose name has this in it");
   CLI11_PARSE(app, argc, argv);
   isolateEnvironment();
 
   Workshop shop(divisor);
   Builders residents(shop.device, kit::Placement::kDeviceLocal);
   if (live != 0) residents.execute(residents.clusters(kImplicit, {shop.scaled(live), 1, 3}));
-  fmt::print("{}, {} other live objects, median of {} runs, in ms\n{:<36}{:>10}{:>8}{:>8}  passes\n",
+  fmt::print("{}, {} other live objects, median of {} runs, in ms\n{:<36}{:>10}{:>8}{:>8}  parts\n",
              shop.device.properties.deviceName, live / divisor, runs, "", "simulator", "added", "target");
   for (const Workload& workload : kWorkloads) {
     if (std::string_view(workload.name).find(filter) == std::string_view::npos) continue;
     const Operation& operation = workload.make(shop);
     // The builds that follow the destruction of a buffer also sweep its objects from the ledger.
-    shop.time(operation, 3 * runs);
-    const Timing timing = shop.time(operation, runs);
+    shop.time(operation, runs, false);
+    const Timing timing = shop.time(operation, runs, eachPass);
     shop.destroyOperations();
     const std::string target =
         workload.targetMilliseconds != 0 ? fmt::format("{:.3f}", workload.targetMilliseconds) : "";

@@ -111,8 +111,9 @@ void CmdBuildClusterAccelerationStructureIndirectNV(VkCommandBuffer handle,
                                                     const VkClusterAccelerationStructureCommandsInfoNV* info) {
   auto& device = ScriptedDevice::of(handle);
   ++device.script.builds;
+device.script.observe(handle, Script::kBeforeBuild);
   if (!device.script.ignoresBuilds) device.vk.CmdBuildClusterAccelerationStructureIndirectNV(handle, info);
-  if (device.script.afterWork) device.script.afterWork(handle, true);
+  device.script.observe(handle, Script::kAfterBuild);
 }
 
 template <typename... Args>
@@ -120,7 +121,7 @@ void CmdDispatchBase(VkCommandBuffer handle, Args... args) {
   auto& device = ScriptedDevice::of(handle);
   ++device.script.dispatches;
   device.vk.CmdDispatchBase(handle, args...);
-  if (device.script.afterWork) device.script.afterWork(handle, false);
+  device.script.observe(handle, Script::kAfterDispatch);
 }
 
 VkResult AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks* allocator,

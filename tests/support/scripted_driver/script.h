@@ -14,7 +14,8 @@ inline constexpr const char* kFutureExtension = "VK_CLASP_future_extension";
 /// Makes the driver below Clasp behave as lavapipe cannot, and shows a test what reached it.
 /// Its address is the scripted driver's one layer setting.
 struct Script {
-  static constexpr uint32_t kTransferFamily = 7;
+  enum Moment { kAfterDispatch, kBeforeBuild, kAfterBuild };
+static constexpr uint32_t kTransferFamily = 7;
   static constexpr uint32_t kAliasQueueIndex = 99;
 
   bool ignoresBuilds = false;
@@ -28,8 +29,8 @@ struct Script {
   /// The call that takes this from 1 to 0 fails.
   std::atomic<int> callsUntilFailure = 0;
 
-  /// Called after each of Clasp's dispatches has been recorded (false), and after the driver's own build (true).
-  std::function<void(VkCommandBuffer, bool)> afterWork;
+  /// Called as Clasp's commands are recorded.
+  std::function<void(VkCommandBuffer, Moment)> observe = [](VkCommandBuffer /*commands*/, Moment /*moment*/) {};
 
   std::atomic<int> queries = 0;
   std::atomic<int> builds = 0;

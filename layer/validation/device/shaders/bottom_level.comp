@@ -2,6 +2,7 @@
 #extension GL_GOOGLE_include_directive : require
 // The records of BLAS builds. Their references are left to references.comp, since one record may have millions.
 #include "validation/device/shaders/records.glsl"
+#include "validation/device/shaders/items.glsl"
 
 /// Returns the record's number of references.
 uint judgeRecord(uint index, uint count) {
@@ -35,10 +36,15 @@ uint judgeRecord(uint index, uint count) {
 void main() {
   uint count = startPass();
   uint64_t references = 0u;
-  for (uint index = threadIndex(); index < count; index += min(threadCount(), count - index)) {
-    clearOwnOutputs(index);
-    saveFactsPosition(index, kNone);
-    if (hasRecords()) references += judgeRecord(index, count);
+  for (uint first = groupIndex() * kGroupSize; first < count; first += min(threadCount(), count - first)) {
+    uint index = first + laneIndex();
+    beginItems();
+    if (laneIndex() < count - first) {
+      clearOwnOutputs(index);
+      saveFactsPosition(index, kNone);
+      if (hasRecords()) references += judgeRecord(index, count);
+    }
+    endItems();
   }
   if (references != 0u) addToTotal(kPrimitiveTotal, references);
   flushGroup();

@@ -11,7 +11,7 @@ layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Re
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer WorkRef { Work value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer CountersRef { LedgerCounters value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer ProgressRef { Progress value; };
-layout(buffer_reference, std430, buffer_reference_align = 16) buffer ItemRef { Item value; };
+
 
 uint64_t commandAddress;
 uint64_t contextAddress;

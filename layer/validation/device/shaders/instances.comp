@@ -2,6 +2,7 @@
 #extension GL_GOOGLE_include_directive : require
 // The instances of a KHR TLAS build. Variant 1 follows, for the clusters of each BLAS that they name.
 #include "validation/device/shaders/records.glsl"
+#include "validation/device/shaders/items.glsl"
 
 const uint kInstanceBytes = 64u;
 
@@ -68,8 +69,10 @@ void main() {
   uint count = startPass();
   if (kVariant == 0u) {
     uint state = kTopLevelPlain;
-    for (uint index = threadIndex(); index < count; index += min(threadCount(), count - index)) {
-      state = max(state, judgeInstance(index, count));
+    for (uint first = groupIndex() * kGroupSize; first < count; first += min(threadCount(), count - first)) {
+      beginItems();
+      if (laneIndex() < count - first) state = max(state, judgeInstance(first + laneIndex(), count));
+      endItems();
     }
     SharedWord known = SharedWord(element(CONTEXT.topLevels, COMMAND.subject, 4u));
     if (state > kTopLevelPlain && state > known.value) atomicMax(known.value, state);
@@ -79,7 +82,7 @@ void main() {
   uint items = itemCount();
   uint lanes = lanesPerItem(items);
   for (uint i = threadIndex() / lanes; i < items; i += threadCount() / lanes) {
-    Item item = ItemRef(element(COMMAND.items, i, 32u)).value;
+    Item item = itemAt(i).value;
     currentRecord = item.record;
     currentRecordAddress = item.array;
     for (uint offset = threadIndex() % lanes; offset < min(item.count - item.first, kReferencesPerItem); offset += lanes) {

@@ -6,7 +6,7 @@
 
 layout(buffer_reference, std430, buffer_reference_align = 16) buffer EntryRef { LedgerEntry value; };
 
-const uint kMostBuckets = 16u;
+const uint kMostBuckets = 32u;
 const uint kMostPageProbes = 64u;
 const uint kUnusedPage = 0u;
 const uint kVacatedPage = 1u;

@@ -65,21 +65,3 @@ void judgeTriangleTotals() {
 }
 
 bool judgesTotals() { return laneIndex() == 0u && !groupIsContended; }
-
-/// Shares out a BLAS's references among the threads of the next pass. False if some had no room.
-bool addItems(Item item) {
-  uint items = (item.count - 1u) / kReferencesPerItem + 1u;
-  uint first = items <= COMMAND.itemCapacity && WORK.items < COMMAND.itemCapacity ? atomicAdd(WORK.items, items) : kNone;
-  uint room = first < COMMAND.itemCapacity ? min(items, COMMAND.itemCapacity - first) : 0u;
-  if (room < items) noteGap(kGapOverflow);
-  for (uint i = 0u; i < room; ++i) {
-    item.first = i * kReferencesPerItem;
-    ItemRef(element(COMMAND.items, first + i, 32u)).value = item;
-  }
-  return room == items;
-}
-
-uint itemCount() { return groupIsContended ? 0u : min(WORK.items, COMMAND.itemCapacity); }
-
-/// Many items are mostly small ones, which would leave a whole workgroup idle.
-uint lanesPerItem(uint items) { return items > groupCount() ? kGroupSize / 4u : kGroupSize; }

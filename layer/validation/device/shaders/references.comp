@@ -2,6 +2,7 @@
 #extension GL_GOOGLE_include_directive : require
 // The cluster references of BLAS builds. Each is also saved, so that a TLAS build can tell whether it is still there.
 #include "validation/device/shaders/records.glsl"
+#include "validation/device/shaders/items.glsl"
 
 /// True if the ledger vouches for the cluster.
 bool judgeReference(Item item, uint index, uint64_t address) {
@@ -29,7 +30,7 @@ void main() {
   uint lanes = lanesPerItem(items);
   uint lane = threadIndex() % lanes;
   for (uint i = threadIndex() / lanes; i < items; i += threadCount() / lanes) {
-    Item item = ItemRef(element(COMMAND.items, i, 32u)).value;
+    Item item = itemAt(i).value;
     enterRecord(item.record);
     // Later records of this same command may already have taken its place in the ring.
     bool saves = item.facts != kNone && isInRing(kReferenceRing, item.facts);
