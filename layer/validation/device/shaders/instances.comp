@@ -40,6 +40,7 @@ uint judgeInstance(uint index, uint count) {
   if (nothingSince || findInSet(slotSet(count), found.slot, found.slot, true) != kSetAbsent) return kTopLevelClusters;
   if (hasFacts(kReferenceRing, found.entry)) {
     uint references = loadWord(ringAddress(kReferenceRing, found.entry.facts) + 4u);
+    addToTotal(kPrimitiveTotal, references);
     addItems(Item(currentRecordAddress, 0u, references, index, 0u, found.entry.origin, found.entry.facts));
   } else {
     noteGap(kGapHistory);

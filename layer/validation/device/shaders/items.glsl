@@ -49,5 +49,5 @@ bool addItems(Item item) {
 
 uint itemCount() { return groupIsContended ? 0u : min(WORK.items, COMMAND.itemCapacity); }
 
-/// Many items are mostly small ones, which would leave a whole workgroup idle.
-uint lanesPerItem(uint items) { return items > groupCount() ? kGroupSize / 4u : kGroupSize; }
+/// A short BLAS would leave most of a workgroup idle.
+uint lanesPerItem(uint items) { return total(kPrimitiveTotal) > uint64_t(items) * kGroupSize / 2u ? kGroupSize : kGroupSize / 4u; }

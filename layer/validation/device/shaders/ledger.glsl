@@ -4,8 +4,6 @@
 // object starts. Writing an object clears the bits inside it, so an object is intact exactly when its own bit is set
 // and no bit inside it is: overwriting needs no search backwards, and costs nothing until someone asks.
 
-layout(buffer_reference, std430, buffer_reference_align = 16) buffer EntryRef { LedgerEntry value; };
-
 const uint kMostBuckets = 32u;
 const uint kMostPageProbes = 64u;
 const uint kUnusedPage = 0u;
@@ -68,17 +66,21 @@ uint sealOf(LedgerEntry entry, uint64_t address, uint flags) {
 }
 
 uint kindOf(LedgerEntry entry) { return entry.seal & kKindBits; }
-EntryRef entryAt(uint slot) { return EntryRef(element(CONTEXT.entries, slot, 32u)); }
+uint64_t entryAddress(uint slot) { return element(CONTEXT.entries, slot, 32u); }
 
 /// False for an entry that is missing, another address's, or half written by another queue.
 bool loadEntry(uint slot, uint64_t address, out LedgerEntry entry) {
-  entry = entryAt(slot != kNone ? slot : 0u).value;
+  uint64_t place = entryAddress(slot != kNone ? slot : 0u);
+  uvec4 low = Quad(place).value;
+  uvec4 high = Quad(place + 16u).value;
+  entry = LedgerEntry(low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w);
   return slot != kNone && entry.seal == sealOf(entry, address, entry.seal & (kKindBits | kMovedBit));
 }
 
 void storeEntry(uint slot, uint64_t address, LedgerEntry entry, uint flags) {
-  entry.seal = sealOf(entry, address, flags);
-  entryAt(slot).value = entry;
+  uint64_t place = entryAddress(slot);
+  Quad(place).value = uvec4(sealOf(entry, address, flags), entry.size, entry.placed, entry.origin);
+  Quad(place + 16u).value = uvec4(entry.build, entry.clock, entry.facts, entry.fingerprint);
 }
 
 /// The object's first bytes. If they change, something other than a cluster command has written there.
