@@ -133,7 +133,7 @@ void DeviceChecks::planRecords(Recorder& recorder) const {
   const bool writes = operation.mode != kModeSizes;
   const bool checksMoveOverlap = operation.op == kOpMove && writes && (operation.traits & kNoMoveOverlap) != 0;
   if (operation.mode == kModeExplicit) {
-    command.destinationWords = reserveUpTo(recorder, &Command::destinationSet, 2 * count + 2, sizeof(uint32_t));
+    command.destinationWords = reserveUpTo(recorder, &Command::destinationSet, setWordsFor(count), sizeof(uint32_t));
   }
   if (writes && (operation.op == kOpMove || operation.op == kOpTemplate || operation.op == kOpBottomLevel)) {
     const uint32_t bytes = operation.op == kOpMove ? sizeof(MovedObject) : sizeof(uint32_t);
@@ -144,7 +144,7 @@ void DeviceChecks::planRecords(Recorder& recorder) const {
   if (operation.op == kOpMove) {
     recorder.before.add(pass(Shader::kMoves), count);
     if (!checksMoveOverlap) return;
-    command.setWords = reserveUpTo(recorder, &Command::set, 2 * count + 2, sizeof(uint32_t));
+    command.setWords = reserveUpTo(recorder, &Command::set, setWordsFor(count), sizeof(uint32_t));
     recorder.before.add(pass(Shader::kMoves, 1), count);
   } else if (operation.op == kOpBottomLevel) {
     // A little room beyond the declared total, so that exceeding it slightly hides nothing else.
@@ -241,7 +241,7 @@ void DeviceChecks::checkTopLevel(ValidatedCommandBuffer& buffer,
     // No more references can be looked at than the ledger's ring holds.
     const uint64_t savedReferences = budget_ / 16 / sizeof(VkDeviceAddress);
     command.subject = topLevels.slotOf(structure);
-    command.setWords = reserveUpTo(recorder, &Command::set, 2 * count + 2, sizeof(uint32_t));
+    command.setWords = reserveUpTo(recorder, &Command::set, setWordsFor(count), sizeof(uint32_t));
     command.itemCapacity =
         reserveUpTo(recorder, &Command::items, count + savedReferences / kReferencesPerItem, sizeof(Item));
     recorder.before.add(pass(Shader::kResolve, 1), 1);

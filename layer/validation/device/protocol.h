@@ -133,6 +133,9 @@ struct Context {
 
 // A command's scratch memory.
 
+/// Sparse enough that the longest search of a large set is short.
+CLASP_SHARED uint64_t setWordsFor(uint64_t members) { return 4u * members + 2u; }
+
 const uint32_t kReferencesPerItem = 256u;
 
 // A workgroup's share of one BLAS's references.

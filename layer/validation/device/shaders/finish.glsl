@@ -12,9 +12,10 @@ shared uint groupFatal;
 /// Counting modulo the grid picks one group for each execution, even when two executions interleave.
 bool isLastGroup(uint stage) {
   flushGroup();
-  memoryBarrierBuffer();
+  groupMemoryBarrier();
   barrier();
   if (laneIndex() == 0u) {
+    memoryBarrierBuffer();
     groupIsLast = (atomicAdd(LIVE_COMMAND.groupsDone[stage], 1u) + 1u) % groupCount() == 0u;
     if (groupIsLast) {
       atomicAdd(LIVE_COMMAND.groupsDone[stage], 0u - groupCount());
@@ -54,7 +55,7 @@ void publishFault(uint fault, uint count, bool dropped) {
 
 /// For the whole of the last workgroup.
 void publishFindings(bool mayDrop) {
-  memoryBarrierBuffer();
+  groupMemoryBarrier();
   barrier();
   bool any = !groupIsContended && WORK.findings != 0u;
   bool drops = mayDrop && CONTEXT.dropsInvalidBuilds != 0u;
@@ -67,9 +68,13 @@ void publishFindings(bool mayDrop) {
     if (fatal) groupFatal = 1u;
     publishFault(fault, count, drops && fatal);
     WORK.counts[fault] = 0u;
+    memoryBarrierBuffer();
   }
-  memoryBarrierBuffer();
   barrier();
+  if (any && laneIndex() == 0u) {
+    PROGRESS.findings = LIVE_COMMAND.sums.findings;
+    memoryBarrierBuffer();
+  }
 }
 
 void finishChecks() {
@@ -83,7 +88,6 @@ void finishChecks() {
       COUNTERS.anyDropped = 1u;
     }
   }
-  PROGRESS.findings = LIVE_COMMAND.sums.findings;
   PROGRESS.checked = atomicAdd(LIVE_COMMAND.sums.checked, 1u) + 1u;
 }
 
@@ -92,12 +96,9 @@ void finishCommand() {
   uint lane = laneIndex();
   if (lane < kDeviceGapCount && !groupIsContended && WORK.gaps[lane] != 0u) {
     PROGRESS.gaps[lane] = atomicAdd(LIVE_COMMAND.sums.gaps[lane], WORK.gaps[lane]) + WORK.gaps[lane];
+    memoryBarrierBuffer();
   }
-  if (lane == 0u) {
-    PROGRESS.findings = LIVE_COMMAND.sums.findings;
-    leaveTable(TableRootRef(CONTEXT.tableRoot));
-  }
-  memoryBarrierBuffer();
+  if (lane == 0u) leaveTable(TableRootRef(CONTEXT.tableRoot));
   barrier();
   // The host takes this to mean that everything above can be read.
   if (lane == 0u) PROGRESS.finished = atomicAdd(LIVE_COMMAND.sums.finished, 1u) + 1u;

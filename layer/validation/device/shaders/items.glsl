@@ -50,4 +50,4 @@ bool addItems(Item item) {
 uint itemCount() { return groupIsContended ? 0u : min(WORK.items, COMMAND.itemCapacity); }
 
 /// A short BLAS would leave most of a workgroup idle.
-uint lanesPerItem(uint items) { return total(kPrimitiveTotal) > uint64_t(items) * kGroupSize / 2u ? kGroupSize : kGroupSize / 4u; }
+uint lanesPerItem(uint items) { return total(kPrimitiveTotal) > 32u * uint64_t(items) ? 64u : 16u; }

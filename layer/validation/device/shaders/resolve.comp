@@ -6,6 +6,8 @@
 
 shared uint64_t groupTable;
 shared uint groupRecords;
+shared uint groupSalt;
+shared uint groupWarmth;
 shared uint64_t groupAddresses[kOperandCount];
 
 /// Returns 0 unless the operand can be used.
@@ -41,8 +43,20 @@ void resolveCount(uint64_t address, bool absent) {
   }
 }
 
+/// The searches that follow go level by level, and would wait for memory at each. Here all levels load at once.
+void warmTable() {
+  uint64_t address = operation.address[laneIndex() % kOperandCount];
+  uint levels = tableWord(kTableLevels);
+  for (uint skipped = 0u; skipped < laneIndex() / kOperandCount; ++skipped) levels &= levels - 1u;
+  if (levels == 0u) return;
+  uint level = findLSB(levels);
+  uint link = tableWord(headWord(address >> cellShift(level), level, tableWord(kTableBucketShift)));
+  atomicOr(groupWarmth, tableRange(link).next);
+}
+
 /// The count first, since the arrays' extents depend on it; then the other operands, a lane each.
 void resolveOperands() {
+  warmTable();
   uint operand = laneIndex();
   [[dont_unroll]] for (uint round = 0u; round < 2u; ++round) {
     bool due = round == 0u ? operand == kCountWord : operand < kCountWord && groupRecords != 0u;
@@ -94,8 +108,7 @@ void storeResolved() {
   resolved.clock = TableRootRef(CONTEXT.tableRoot).root.clock;
   resolved.sparseEdits = sparseEditsSeen;
   resolved.health = max(CONTEXT.health, COUNTERS.health);
-  // Reversed, so that executions close in time differ in the top bits, which no member of a set has.
-  resolved.salt = bitfieldReverse(atomicAdd(COUNTERS.executions, 1u)) ^ 0x5A17C3E9u;
+  resolved.salt = groupSalt;
   resolved.sweepFirst = resolved.sweepCount = 0u;
   bool writesObjects = kVariant == 0u && operation.mode != kModeSizes && groupRecords != 0u;
   resolved.serial = writesObjects ? atomicAdd(COUNTERS.serial, 1u) + 1u : COUNTERS.serial;
@@ -111,10 +124,15 @@ void main() {
   bool uncontended = startGroup();
   uint lane = laneIndex();
   if (lane == 0u) {
-    PROGRESS.started = atomicAdd(LIVE_COMMAND.sums.started, 1u) + 1u;
     groupTable = enterTable(TableRootRef(CONTEXT.tableRoot));
     groupRecords = 0u;
     if (uncontended) WORK.items = WORK.setWords = WORK.findings = WORK.fatal = 0u;
+  }
+  // On a lane that runs beside the first, not after it.
+  if (lane == kGroupSize - 1u) {
+    // Reversed, so that executions close in time differ in the top bits, which no member of a set has.
+    groupSalt = bitfieldReverse(atomicAdd(COUNTERS.executions, 1u)) ^ 0x5A17C3E9u;
+    PROGRESS.started = atomicAdd(LIVE_COMMAND.sums.started, 1u) + 1u;
   }
   if (lane < kOperandCount) groupAddresses[lane] = 0u;
   if (uncontended) {
@@ -122,7 +140,7 @@ void main() {
     if (lane < kDeviceGapCount) WORK.gaps[lane] = 0u;
     if (lane < 4u) WORK.totals[lane] = 0u;
   }
-  memoryBarrierBuffer();
+  groupMemoryBarrier();
   barrier();
   table = groupTable;
   sparseEditsSeen = TableRootRef(CONTEXT.tableRoot).root.sparseEdits;

@@ -1,7 +1,7 @@
 // An exact set of small numbers in scratch memory, which never needs clearing: members are stored XORed with a salt
 // that changes with each execution, so what earlier ones left decodes to numbers out of range.
 
-const uint kMostSetProbes = 512u;
+const uint kMostSetProbes = 128u;
 const uint kSetAbsent = kNone;
 const uint kSetFull = kNone - 1u;
 
@@ -17,9 +17,10 @@ struct Set {
 /// Returns a member that equals `key`, or kSetAbsent after adding `member` if `adds`, or kSetFull.
 uint findInSet(Set set, uint64_t key, uint member, bool adds) {
   uint salt = RESOLVED.salt;
-  uint slot = scale(mix64(salt, key), set.size);
-  [[dont_unroll]] for (uint probe = 0u; probe < min(set.size, kMostSetProbes); ++probe) {
-    SharedWord word = SharedWord(element(set.words, slot, 4u));
+  uint hash = mix64(salt, key);
+  // Not linear probing: a pass lasts as long as its longest search.
+  [[dont_unroll]] for (uint probe = 0u; probe < kMostSetProbes; hash = mix32(hash, ++probe)) {
+    SharedWord word = SharedWord(element(set.words, scale(hash, set.size), 4u));
     uint seen = word.value;
     if ((seen ^ salt) >= set.limit) {
       if (!adds) return kSetAbsent;
@@ -31,7 +32,7 @@ uint findInSet(Set set, uint64_t key, uint member, bool adds) {
     if (set.array == 0u ? other == member : other < set.limit && loadAddress(set.array + other * set.stride) == key) {
       return other == member && set.array != 0u ? kSetAbsent : other;
     }
-    slot = slot + 1u == set.size ? 0u : slot + 1u;
+    
   }
   noteGap(kGapOverflow);
   return kSetFull;
@@ -45,8 +46,7 @@ void judgeUnique(Set set, uint index, uint64_t address, uint subject, uint fault
   blame(fault, packSubject(subject, max(index, other), 0u, 0u), address, min(index, other), 0u);
 }
 
-/// Half empty for `count` members, if the memory allows.
-uint setSize(uint words, uint count) { return uint(min(uint64_t(words), 2u * uint64_t(count) + 2u)); }
+uint setSize(uint words, uint count) { return uint(min(uint64_t(words), setWordsFor(count))); }
 
 /// A set of ledger slots.
 Set slotSet(uint count) {
