@@ -12,7 +12,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BI
 
 add_library(clasp_options INTERFACE)
 target_include_directories(clasp_options INTERFACE "${PROJECT_SOURCE_DIR}/layer" "${CLASP_GENERATED_DIR}")
-target_include_directories(clasp_options SYSTEM INTERFACE "${CLASP_SPIRV_INCLUDE_DIR}" "${CLASP_XXHASH_INCLUDE_DIR}")
+# The chosen Vulkan headers come first, since the other folders may have some too.
+target_include_directories(clasp_options SYSTEM INTERFACE
+  "${vulkan_include}" "${CLASP_SPIRV_INCLUDE_DIR}" "${CLASP_XXHASH_INCLUDE_DIR}")
 target_link_libraries(clasp_options INTERFACE Vulkan::Headers fmt::fmt-header-only Threads::Threads)
 if(MSVC)
   target_compile_options(clasp_options INTERFACE /W3 /utf-8 /Zc:preprocessor)

@@ -13,6 +13,8 @@ target_compile_definitions(clasp_workbench PRIVATE CLASP_LAVAPIPE="${CLASP_LAVAP
 function(clasp_add_test_program target)
   add_executable(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE clasp_workbench)
+  # Sanitizers intercept dlopen, and Khronos' layer is then found only by an RPATH, not by the loader's RUNPATH.
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
   add_dependencies(${target} VkLayer_clasp_validation VkLayer_clasp_simulator VkLayer_clasp_scripted_driver)
 endfunction()
 

@@ -12,7 +12,7 @@ struct LiveDevices {
   std::mutex mutex;
   std::vector<std::unique_ptr<Device>> list;
 };
-constinit Immortal<LiveDevices> liveDevices;
+Immortal<LiveDevices> liveDevices;
 
 template <typename LoaderInfo>
 LoaderInfo* findLoaderInfo(const void* chain, VkStructureType type, VkLayerFunction function) {

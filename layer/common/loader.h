@@ -50,7 +50,7 @@ class Device {
 
  private:
   friend struct Lifetimes;
-  static inline constinit Immortal<HandleMap<Device*>> known_;
+  static inline Immortal<HandleMap<Device*>> known_;
 };
 
 class Instance {
@@ -74,7 +74,7 @@ class Instance {
 
  private:
   friend struct Lifetimes;
-  static inline constinit Immortal<HandleMap<Instance*>> known_;
+  static inline Immortal<HandleMap<Instance*>> known_;
 };
 
 /// Each layer defines this. Throwing VulkanError fails vkCreateInstance with its result.

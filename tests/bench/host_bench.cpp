@@ -180,7 +180,7 @@ void registerBenchmarks() {
 }  // namespace
 }  // namespace clasp::test
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace clasp::test;
   isolateEnvironment();
   std::string interleave = "--benchmark_enable_random_interleaving";
@@ -196,4 +196,7 @@ int main(int argc, char** argv) {
   scenes.clear();
   overheads.print();
   return Rig::spoilt ? 1 : 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

@@ -44,7 +44,7 @@ void Overheads::measureGrowth(const std::function<void(const Stack&, size_t)>& s
       rusage usage = {};
       if (wait4(child, &status, 0, &usage) != child || status != 0) throw std::runtime_error("a child process failed");
       const auto milliseconds = [](timeval time) {
-        return static_cast<double>(time.tv_sec * 1000 + time.tv_usec / 1000);
+        return static_cast<double>(time.tv_sec * 1000000 + time.tv_usec) / 1e3;
       };
       add(fmt::format("start with {:>7} buffers, ms", buffers), stack.name,
           milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime));

@@ -41,8 +41,8 @@ class ClusterReference {
 
     uint32_t size = rule("indexType-10491", !isIndexSize(record.indexType)) ? 0 : record.indexType;
     if (size != 0 && rule("indexBufferStride-10494", record.indexBufferStride % size != 0)) size = 0;
-    const std::set<uint64_t> indices = read(record.indexBuffer, 3 * record.triangleCount, record.indexBufferStride,
-                                            size, "indexBuffer-parameter", "indices-overrun");
+    const std::set<uint64_t> indices = read(record.indexBuffer, uint64_t{3} * record.triangleCount,
+                                            record.indexBufferStride, size, "indexBuffer-parameter", "indices-overrun");
     rule("indices-exceed-vertexCount", indices.size() > record.vertexCount);
     if (!rule("vertexBuffer-parameter", room(record.vertexBuffer) == 0) && !indices.empty()) {
       const uint64_t stride = record.vertexBufferStride != 0 ? record.vertexBufferStride : 12;

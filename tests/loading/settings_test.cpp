@@ -85,8 +85,7 @@ TEST_F(Settings, FilesAsPeopleSaveThem) {
   for (const char* content :
        {"clasp_cluster_validation.duplicate_message_limit=2",
         "# note\r\n\r\nclasp_cluster_validation.duplicate_message_limit = 2\r\n",
-        "\xEF\xBB\xBF"
-        "clasp_cluster_validation.duplicate_message_limit = 2\n",
+        "\uFEFFclasp_cluster_validation.duplicate_message_limit = 2\n",
         " \tclasp_cluster_validation.duplicate_message_limit\t=  2  # why\n",
         "CLASP_Cluster_Validation.Duplicate_Message_Limit = \"2\"\n",
         "khronos_validation.anything = 1\nclasp_cluster_validation.duplicate_message_limit = 0x2\n"}) {

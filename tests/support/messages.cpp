@@ -37,7 +37,7 @@ Inbox::Inbox()
         return asksToSkip;
       }) {}
 
-Inbox::~Inbox() { EXPECT_SILENT(messages_); }
+Inbox::~Inbox() { EXPECT_SILENT(messages_); }  // NOLINT(bugprone-exception-escape)
 
 Messages Inbox::take() {
   const std::lock_guard lock(mutex_);

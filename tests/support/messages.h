@@ -26,7 +26,7 @@ using Messages = std::vector<Message>;
 class Inbox : kit::Pinned {
  public:
   Inbox();
-  ~Inbox();
+  ~Inbox();  // NOLINT(bugprone-exception-escape): a test may end if it cannot even fail.
   Messages take();
 
   kit::Messenger::Callback callback;

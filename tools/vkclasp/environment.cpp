@@ -23,7 +23,7 @@ void setList(const std::string& variable, const std::vector<std::string>& items)
 /// A build tree has the same layout as an installation.
 std::string manifestOf(const char* library) {
   const auto path = (os::executablePath().parent_path() / CLASP_MANIFESTS_FROM_PROGRAMS / library).lexically_normal();
-  const std::string text = os::toUtf8(path);
+  std::string text = os::toUtf8(path);
   if (!exists(path))
     throw std::runtime_error(fmt::format("{} is missing: vkclasp must stay in its installation", text));
   if (text.find(os::kPathListSeparator) != std::string::npos) {

@@ -77,7 +77,7 @@ class CommandBuffer {
 
  private:
   friend class CommandPools;
-  static inline constinit Immortal<HandleMap<CommandBuffer*>> known_;
+  static inline Immortal<HandleMap<CommandBuffer*>> known_;
 
   size_t indexInPool_ = 0;
   std::vector<GpuBlock> arguments_;

@@ -15,4 +15,5 @@ struct CommandName {
 
 }  // namespace clasp::validation
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `hook` is a template's name.
 #define CLASP_NAMED_HOOK(name, hook) CLASP_HOOK_AS(name, hook<&DeviceDispatch::name, "vk" #name>)

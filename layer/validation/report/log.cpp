@@ -17,7 +17,7 @@ bool isFirstUse(const std::string& name) {
     std::mutex mutex;
     std::vector<std::string> names;
   };
-  static constinit Immortal<Used> used;
+  static Immortal<Used> used;
   const std::lock_guard lock(used->mutex);
   if (std::find(used->names.begin(), used->names.end(), name) != used->names.end()) return false;
   used->names.push_back(name);
