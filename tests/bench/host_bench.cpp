@@ -75,11 +75,12 @@ Scene& sceneFor(const Stack& stack, size_t liveBuffers = 0) {
 template <typename Record>
 void timeCommands(benchmark::State& state, const kit::Device& device, Record record) {
   const kit::Commands commands(device);
-  while (state.KeepRunningBatch(kCallsPerRecording)) {
+  // The first recording is untimed, since it compiles the layer's pipelines.
+do {
     commands.begin();
     for (int i = 0; i < kCallsPerRecording; ++i) record(commands);
     commands.end();
-  }
+  } while (state.KeepRunningBatch(kCallsPerRecording));
 }
 
 void sizeQuery(benchmark::State& state, const Stack& stack) {
@@ -169,8 +170,8 @@ void registerBenchmarks() {
     add("record_build_100k_buffers_2_threads", recordBuild<100'000>)->Threads(2);
     add("create_bind_destroy_buffer", createBuffer<0>);
     add("create_bind_destroy_100k_buffers", createBuffer<100'000>);
-    add("submit", submit<0>)->UseManualTime()->MinTime(0.002);
-    add("submit_100k_buffers", submit<100'000>)->UseManualTime()->MinTime(0.002);
+    add("submit", submit<0>)->UseManualTime()->MinTime(0.01);
+    add("submit_100k_buffers", submit<100'000>)->UseManualTime()->MinTime(0.01);
     add("unrelated_command", unrelatedCommand);
     add("bind_pipeline", bindPipeline);
     add("begin_and_end_rendering", beginAndEndRendering);
@@ -190,7 +191,9 @@ int main(int argc, char** argv) try {
   if (benchmark::ReportUnrecognizedArguments(argc, words.data())) return 1;
   Overheads overheads;
   // Before anything is loaded, so that each child process starts alike.
-  overheads.measureGrowth([](const Stack& stack, size_t liveBuffers) { sceneFor(stack, liveBuffers); });
+  if (benchmark::GetBenchmarkFilter().empty()) {
+overheads.measureGrowth([](const Stack& stack, size_t liveBuffers) { sceneFor(stack, liveBuffers); });
+}
   registerBenchmarks();
   benchmark::RunSpecifiedBenchmarks(&overheads);
   scenes.clear();

@@ -67,6 +67,22 @@ TEST_F(Destinations, MustNotOverlapEvenWithoutASizeArray) {
   }
 }
 
+TEST_F(Destinations, MustNotOverlapInAnyOrderWhileTheLedgerIsSweptOrNot) {
+  for (const bool sweeps : {false, true}) {
+    for (const Op op : kOps) {
+      for (const bool reversed : {false, true}) {
+        Operation& operation = program.any(op, kExplicit);
+        if (sweeps) kit::Buffer(program.device, 1, kit::kObjects).destroy();
+        const auto destinations = operation.addresses.as<VkDeviceAddress>();
+        if (reversed) std::ranges::reverse(destinations);
+        EXPECT_SILENT(program.run(operation));
+        *std::ranges::max_element(destinations) -= op == kBottomLevel ? 256 : op == kTemplate || op == kGetIndices ? 32 : 128;
+        EXPECT_ONLY(program.run(operation), "opMode-12315") << "opType " << op << ", reversed " << reversed;
+      }
+    }
+  }
+}
+
 TEST_F(Destinations, MustNotOverlapScratch) {
   Operation& operation = program.clusters(kExplicit);
   operation.info.scratchData = pool.address + 1024;

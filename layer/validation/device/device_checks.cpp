@@ -182,7 +182,8 @@ void DeviceChecks::planOutputs(Recorder& recorder) {
                                                               : operation.maxPrimitives * kGenerousBytesPerReference;
   command.mostStripes = static_cast<uint32_t>(std::clamp<uint64_t>(largest / kStripeBytes, 1, 1U << 16));
   const bool sweeps = wantsSweep();
-  if (operation.mode == kModeImplicit && operation.op != kOpMove && command.mostStripes == 1 && !sweeps) {
+  const bool isSmall = operation.op != kOpBottomLevel || (operation.mode == kModeImplicit && command.mostStripes == 1);
+  if (operation.op != kOpMove && isSmall && (!sweeps || operation.op == kOpGetIndices)) {
     recorder.after.add(pass(Shader::kOutputs, kPlacePass | kSettlePass), count);
     return;
   }

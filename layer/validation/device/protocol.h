@@ -176,6 +176,7 @@ struct Work {
   uint32_t setWords;
   uint32_t findings;
   uint32_t fatal;
+  uint32_t unordered;  // The explicit destinations do not ascend.
   uint32_t gaps[kDeviceGapCount];
   uint32_t counts[kDeviceFaultCount];
   DeviceFinding samples[kDeviceFaultCount * kSamplesPerFault];

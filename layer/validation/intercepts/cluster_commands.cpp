@@ -66,7 +66,11 @@ VKAPI_ATTR void VKAPI_CALL GetClusterAccelerationStructureBuildSizesNV(VkDevice 
 
 /// The handle is dead, unless the layer once ran out of memory and has been missing command buffers since.
 [[gnu::cold]] void buildInUnknownBuffer(VkCommandBuffer handle, const CommandsInfo* info) {
-  const bool readable = os::canRead(reinterpret_cast<const uintptr_t*>(handle));
+  bool anyMissing = false;
+  Device::forEach([&](Device& live) {
+    anyMissing = anyMissing || (live.usesClusters && !static_cast<ClusterDevice&>(live).commandPools.isComplete());
+  });
+  const bool readable = anyMissing && os::canRead(reinterpret_cast<const uintptr_t*>(handle));
   auto* device = dynamic_cast<ValidatedDevice*>(readable ? Device::find(dispatchKey(handle)) : nullptr);
   if (device == nullptr || device->commandPools.isComplete())
     return reportDeadHandle(kFaultBuildHandle, handle, kBuildName, kWithheld);

@@ -7,8 +7,9 @@
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer CommandRef { Command value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer LiveCommandRef { Command value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer ContextRef { Context value; };
-layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer ResolvedRef { Resolved value; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer EarlierWorkRef { Work value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer WorkRef { Work value; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer EarlierCountersRef { LedgerCounters value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer CountersRef { LedgerCounters value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer ProgressRef { Progress value; };
 
@@ -20,7 +21,8 @@ uint64_t workAddress;
 #define COMMAND CommandRef(commandAddress).value
 #define LIVE_COMMAND LiveCommandRef(commandAddress).value
 #define CONTEXT ContextRef(contextAddress).value
-#define RESOLVED ResolvedRef(workAddress).value
+#define EARLIER_WORK EarlierWorkRef(workAddress).value
+#define RESOLVED EARLIER_WORK.resolved
 #define WORK WorkRef(workAddress).value
 #define COUNTERS CountersRef(CONTEXT.counters).value
 #define PROGRESS ProgressRef(COMMAND.progress).value
@@ -36,6 +38,7 @@ uint sparseEditsSeen;
 // Gathered for the workgroup first, so that a million records make only thousands of device-wide atomics.
 shared uint groupGaps[kDeviceGapCount];
 shared uint groupTotals[4];
+shared bool groupIsUnordered;
 shared bool groupIsContended;
 
 /// Returns false if the pass must do nothing. All of a workgroup gets the same answer.
@@ -45,7 +48,10 @@ bool startGroup() {
   workAddress = COMMAND.work;
   if (laneIndex() < kDeviceGapCount) groupGaps[laneIndex()] = 0u;
   if (laneIndex() < 4u) groupTotals[laneIndex()] = 0u;
-  if (laneIndex() == 0u) groupIsContended = LIVE_COMMAND.contended != 0u;
+  if (laneIndex() == 0u) {
+    groupIsUnordered = false;
+    groupIsContended = LIVE_COMMAND.contended != 0u;
+  }
   barrier();
   return !groupIsContended;
 }
@@ -71,6 +77,7 @@ uint64_t total(uint which) { return packUint2x32(uvec2(WORK.totals[2u * which], 
 void flushGroup() {
   barrier();
   uint lane = laneIndex();
+  if (lane == 0u && groupIsUnordered) WORK.unordered = 1u;
   if (lane < kDeviceGapCount && groupGaps[lane] != 0u) atomicAdd(WORK.gaps[lane], groupGaps[lane]);
   if (lane < 2u && (groupTotals[2u * lane] | groupTotals[2u * lane + 1u]) != 0u) {
     uint low = groupTotals[2u * lane];

@@ -125,6 +125,7 @@ void main() {
   uvec2 totals = uvec2(0u);
   for (uint index = threadIndex(); index < count; index += min(threadCount(), count - index)) {
     clearOwnOutputs(index);
+    noteOrder(index);
     if (hasRecords()) totals += judgeRecord(index, count);
   }
   if (totals.x != 0u) {

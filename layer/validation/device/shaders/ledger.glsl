@@ -203,7 +203,8 @@ uint reserveInRing(uint ring, uint quads) {
 
 /// A ring's record starts with the serial of its build, which no later record at that position can have.
 bool hasFacts(uint ring, LedgerEntry entry) {
-  return entry.facts != kNone && isInRing(ring, entry.facts) && loadWord(ringAddress(ring, entry.facts)) == entry.origin;
+  uint age = EarlierCountersRef(CONTEXT.counters).value.ringHeads[ring] - entry.facts - 1u;
+  return entry.facts != kNone && age < CONTEXT.ringQuads && loadWord(ringAddress(ring, entry.facts)) == entry.origin;
 }
 
 uint64_t savedReference(uint facts, uint index) { return ringAddress(kReferenceRing, facts + 1u + index / 2u) + 8u * (index % 2u); }

@@ -1,8 +1,8 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // After the build: judges each object at its real size, and enters it in the ledger. Placing an object sets its start
-// bit; settling it clears the older ones inside it. Explicit destinations may overlap, which shows only once all have
-// been placed, so they take a pass for each step.
+// bit; settling it clears the older ones inside it. A move's or a BLAS's explicit destinations show their overlaps
+// only once all have been placed, so they take a pass for each step, as does a command that sweeps the ledger.
 #include "validation/device/shaders/records.glsl"
 
 const bool kPlaces = (kVariant & kPlacePass) != 0u;
@@ -15,7 +15,7 @@ struct Output {
   MovedObject moved;
 };
 
-bool wasDropped() { return WORK.fatal != 0u && CONTEXT.dropsInvalidBuilds != 0u; }
+bool wasDropped() { return CONTEXT.dropsInvalidBuilds != 0u && EARLIER_WORK.fatal != 0u; }
 bool usesLedger() { return RESOLVED.health != kLedgerLost && operation.kind != kKindNone; }
 
 /// A driver need not write the size array in explicit mode, so a value counts only if it could be true.
@@ -88,6 +88,30 @@ void placeDropped(uint index, inout Output made) {
   made.moved.source = 0u;
 }
 
+void blameOverlap(uint index, Output made, uint64_t other) {
+  enterForReport(index);
+  blame(kFaultDestinationsOverlap, packSubject(kDestination, index, 0u, 0u), made.address, made.size, other);
+}
+
+/// For small objects, which saves a pass. Ascending destinations can only run into the next; others ask the set about
+/// each place inside them where one could start.
+void judgeOverlapAtOnce(uint index, uint count, Output made) {
+  if (EARLIER_WORK.unordered == 0u) {
+    uint64_t next = index + 1u < count ? destinationOf(index + 1u) : uint64_t(0u);
+    if (next - made.address < made.size && outputOf(index + 1u).size != 0u) blameOverlap(index, made, next);
+    return;
+  }
+  // Indices have no stated alignment, and are 32-bit words.
+  uint step = max(operation.alignment, 4u);
+  Set destinations = destinationSet(count);
+  [[dont_unroll]] for (uint offset = step; offset < min(made.size, kStripeBytes); offset += step) {
+    if (findInSet(destinations, made.address + offset, kNone, false) < kSetFull) {
+      blameOverlap(index, made, made.address + offset);
+      return;
+    }
+  }
+}
+
 void settle(uint index, Output made, uint64_t from, uint64_t end) {
   bool reported = false;
   for (uint64_t start = nextStart(from, end); start != 0u; start = nextStart(start + 1u, end)) {
@@ -95,9 +119,8 @@ void settle(uint index, Output made, uint64_t from, uint64_t end) {
     uint slot = findSlot(start);
     if (!loadEntry(slot, start, entry) || entry.placed != RESOLVED.serial) {
       forgetObject(start, slot);
-    } else if (operation.mode == kModeExplicit && !reported) {
-      enterForReport(index);
-      blame(kFaultDestinationsOverlap, packSubject(kDestination, index, 0u, 0u), made.address, made.size, start);
+    } else if (!kPlaces && operation.mode == kModeExplicit && !reported) {
+      blameOverlap(index, made, start);
       reported = true;
     }
   }
@@ -139,7 +162,9 @@ void main() {
     Output made = outputOf(index);
     if (kPlaces && dropped) placeDropped(index, made);
     if (kPlaces) place(index, made, dropped);
-    if (!kSettles || dropped || !usesLedger() || made.address == 0u) continue;
+    if (!kSettles || dropped || made.address == 0u) continue;
+    if (kPlaces && operation.mode == kModeExplicit) judgeOverlapAtOnce(index, count, made);
+    if (!usesLedger()) continue;
     uint stripe = max(made.size / stripes + 1u, kStripeBytes);
     uint64_t offset = uint64_t(job % stripes) * stripe;
     if (offset < made.size) settle(index, made, made.address + max(offset, uint64_t(1u)), made.address + min(offset + stripe, made.size));

@@ -25,6 +25,16 @@ void clearOwnOutputs(uint index) {
   if (COMMAND.ownSizes != 0u) storeWord(element(COMMAND.ownSizes, index, 4u), 0u);
 }
 
+void noteOrder(uint index) {
+  bool hasDestinations = operation.mode == kModeExplicit && RESOLVED.address[kAddressArray] != 0u;
+  if (hasDestinations && index != 0u && destinationOf(index) <= destinationOf(index - 1u)) groupIsUnordered = true;
+}
+
+Set destinationSet(uint count) {
+  return Set(COMMAND.destinationSet, setSize(COMMAND.destinationWords, count), count, RESOLVED.address[kAddressArray],
+             operation.addressStride);
+}
+
 void judgeAgainstScratch(uint index, uint64_t destination, uint bytes) {
   uint64_t scratch = RESOLVED.address[kScratchData];
   if (scratch == 0u || !overlaps(destination, bytes, scratch, operation.scratchBytes)) return;
@@ -45,9 +55,7 @@ void judgeDestination(uint index, uint count, uint bytes) {
           operation.alignment, 0u);
   }
   judgeAgainstScratch(index, destination, bytes);
-  uint words = setSize(COMMAND.destinationWords, count);
-  Set destinations = Set(COMMAND.destinationSet, words, count, RESOLVED.address[kAddressArray], operation.addressStride);
-  judgeUnique(destinations, index, destination, kDestination, kFaultDestinationRepeated);
+  judgeUnique(destinationSet(count), index, destination, kDestination, kFaultDestinationRepeated);
 }
 
 /// A count may break the device's limit or the input's, and is reported once.

@@ -126,7 +126,7 @@ void main() {
   if (lane == 0u) {
     groupTable = enterTable(TableRootRef(CONTEXT.tableRoot));
     groupRecords = 0u;
-    if (uncontended) WORK.items = WORK.setWords = WORK.findings = WORK.fatal = 0u;
+    if (uncontended) WORK.items = WORK.setWords = WORK.findings = WORK.fatal = WORK.unordered = 0u;
   }
   // On a lane that runs beside the first, not after it.
   if (lane == kGroupSize - 1u) {

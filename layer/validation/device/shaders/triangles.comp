@@ -207,6 +207,7 @@ void main() {
     uint index = first + laneIndex();
     if (laneIndex() < count - first) {
       clearOwnOutputs(index);
+      noteOrder(index);
       if (kVariant == kOpTemplate) saveFactsPosition(index, kNone);
       if (hasRecords()) totals += judgeRecord(index, count);
     }
