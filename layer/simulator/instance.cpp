@@ -116,8 +116,9 @@ VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
   if (clusters != nullptr && instance.offer(physical).clusters) clusters->clusterAccelerationStructure = VK_TRUE;
   auto* fault = findOutput<VkPhysicalDeviceFaultFeaturesEXT>(features->pNext,
                                                              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FAULT_FEATURES_EXT);
-  if (fault != nullptr && instance.offer(physical).deviceFault)
+  if (fault != nullptr && instance.offer(physical).deviceFault) {
     *fault = {fault->sType, fault->pNext, VK_TRUE, VK_FALSE};
+  }
 }
 
 VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties2(VkPhysicalDevice physical,

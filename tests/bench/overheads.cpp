@@ -55,7 +55,8 @@ void Overheads::measureGrowth(const std::function<void(const Stack&, size_t)>& s
 }
 
 void Overheads::print() const {
-  fmt::print("{:<42}{:>10}{:>12}{:>22}{:>22}\n", "", "no layer", "+ Khronos", "+ Clasp, host only", "+ Clasp, default");
+  fmt::print("{:<42}{:>10}{:>12}{:>22}{:>22}{:>22}\n", "", "no layer", "+ Khronos", "+ Clasp, host only",
+             "+ Clasp, default", "+ with report_file");
   for (const auto& [work, costs] : costs_) {
     const double peer = costs[1] - costs[0];
     fmt::print("{:<42}{:>10.1f}{:>12.1f}", work, costs[0], peer);

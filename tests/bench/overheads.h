@@ -8,11 +8,12 @@
 
 namespace clasp::test {
 
-inline const std::array<Stack, 4> kStacks = {{
+inline const std::array<Stack, 5> kStacks = {{
     {"none", {kSimulator}},
     {"khronos", {kKhronos, kSimulator}},
     {"clasp_host", {kValidation, kSimulator}, {{"device_checks", "false"}}},
     {"clasp", {kValidation, kSimulator}},
+    {"vkclasp", {kValidation, kSimulator}, {{"report_file", "/dev/null"}}},
 }};
 
 /// The calling thread's processor time, which leaves out a driver thread that preempts it.

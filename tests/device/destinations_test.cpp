@@ -76,7 +76,8 @@ TEST_F(Destinations, MustNotOverlapInAnyOrderWhileTheLedgerIsSweptOrNot) {
         const auto destinations = operation.addresses.as<VkDeviceAddress>();
         if (reversed) std::ranges::reverse(destinations);
         EXPECT_SILENT(program.run(operation));
-        *std::ranges::max_element(destinations) -= op == kBottomLevel ? 256 : op == kTemplate || op == kGetIndices ? 32 : 128;
+        const bool isFine = op == kTemplate || op == kGetIndices;
+        *std::ranges::max_element(destinations) -= op == kBottomLevel ? 256 : isFine ? 32 : 128;
         EXPECT_ONLY(program.run(operation), "opMode-12315") << "opType " << op << ", reversed " << reversed;
       }
     }

@@ -231,6 +231,15 @@ TEST(ProgramState, StatisticsQueryThatTheChecksInflateGetsOneWarning) {
   EXPECT_SILENT(buildInQuery(VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT));
 }
 
+TEST(ProgramState, FeaturesThatTheLayerEnablesHideNoMistakeFromKhronos) {
+  Program program({.layers = {kKhronos, kValidation, kSimulator}});
+  std::vector<uint32_t> words(kPokeShader.begin(), kPokeShader.end());
+  constexpr uint32_t kCapabilityInt64[] = {0x20011, 11};
+  words.insert(words.begin() + 5, std::begin(kCapabilityInt64), std::end(kCapabilityInt64));
+  const kit::ShaderModule module(program.device, words);
+  EXPECT_SAYS(program.take(), "shaderInt64");
+}
+
 TEST(ProgramState, ResultsAndArgumentsAreAsWithoutTheLayer) {
   const auto outcome = [](const std::vector<const char*>& layers) {
     Program program({.layers = layers});

@@ -35,6 +35,17 @@ TEST(Unchecked, OnADeviceThatCannotRunTheShaders) {
   EXPECT_ONLY(program.run(operation), "12321");
 }
 
+TEST(Unchecked, OnAGroupOfDevices) {
+  Host host({.layers = kWithoutKhronos});
+  const VkPhysicalDevice physical = kit::Device(host.instance, {}).physical;
+  const VkPhysicalDevice twice[] = {physical, physical};
+  VkDeviceGroupDeviceCreateInfo group = {VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO, nullptr, 2, twice};
+  const kit::Device device(host.instance, {.features = &group});
+  Builders builders(device);
+  EXPECT_EQ(builders.execute(builders.clusters()).size(0), 384U);
+  expectUnchecked(host.take(), "a single GPU");
+}
+
 TEST(Unchecked, InAProtectedCommandBuffer) {
   Program program({.simulator = {{"execute_builds", "false"}}});
   const VkCommandPoolCreateInfo info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,

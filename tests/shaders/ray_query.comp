@@ -14,7 +14,8 @@ layout(push_constant) uniform View {
 void main() {
   vec2 place = (vec2(gl_WorkGroupID.xy) + 0.5) / vec2(gl_NumWorkGroups.xy);
   rayQueryEXT query;
-  rayQueryInitializeEXT(query, accelerationStructureEXT(scene), gl_RayFlagsOpaqueEXT, 0xFF, vec3(place, 2), 0, vec3(0, 0, -1), 4);
+  rayQueryInitializeEXT(query, accelerationStructureEXT(scene), gl_RayFlagsOpaqueEXT, 0xFF, vec3(place, 2), 0,
+                        vec3(0, 0, -1), 4);
   while (rayQueryProceedEXT(query)) {}
   bool hit = rayQueryGetIntersectionTypeEXT(query, true) != gl_RayQueryCommittedIntersectionNoneEXT;
   image.pixels[gl_WorkGroupID.x] = hit ? rayQueryGetIntersectionClusterIdNV(query, true) : -2;

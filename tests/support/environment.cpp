@@ -31,8 +31,9 @@ void isolateEnvironment() {
     }
   }
   const std::string build = buildFolder();
-  for (const char* name : {"HOME", "XDG_DATA_DIRS", "XDG_CONFIG_DIRS"})
+  for (const char* name : {"HOME", "XDG_DATA_DIRS", "XDG_CONFIG_DIRS"}) {
     os::setEnvironment(name, build + "/tests/empty");
+  }
   // Compiling the shaders takes lavapipe seconds, so every test shares one cache.
   std::filesystem::create_directories(build + "/tests/cache");
   os::setEnvironment("XDG_CACHE_HOME", build + "/tests/cache");

@@ -22,10 +22,12 @@ std::string orEmpty(const char* text) { return text != nullptr ? text : ""; }
 Inbox::Inbox()
     : callback([this](auto severity, const VkDebugUtilsMessengerCallbackDataEXT& data) {
         Message message = {orEmpty(data.pMessageIdName), data.messageIdNumber, severity, data.pMessage};
-        if (severity < VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT && !message.id.starts_with("CLASP"))
+        if (severity < VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT && !message.id.starts_with("CLASP")) {
           return false;
-        if (std::ranges::any_of(tolerated, [&](const auto& ending) { return message.id.ends_with(ending); }))
+        }
+        if (std::ranges::any_of(tolerated, [&](const auto& ending) { return message.id.ends_with(ending); })) {
           return false;
+        }
         for (const auto& object : std::span(data.pObjects, data.objectCount)) {
           message.objectNames.push_back(orEmpty(object.pObjectName));
         }

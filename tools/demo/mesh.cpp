@@ -25,8 +25,9 @@ ClusteredMesh makeClusteredGrid(uint32_t side) {
                                         kClusterVertices, kClusterTriangles, 0));
   for (const meshopt_Meshlet& meshlet : meshlets) {
     mesh.clusters.push_back({meshlet.triangle_offset, meshlet.triangle_count, meshlet.vertex_count});
-    for (uint32_t i = 0; i < meshlet.vertex_count; ++i)
+    for (uint32_t i = 0; i < meshlet.vertex_count; ++i) {
       mesh.vertices.push_back(vertices[meshletVertices[meshlet.vertex_offset + i]]);
+    }
     mesh.vertices.resize(mesh.clusters.size() * kClusterVertices);
   }
   return mesh;

@@ -50,7 +50,7 @@ void BareBuffer::bind(const Memory& memory, VkDeviceSize offset) {
 
 VkDeviceAddress BareBuffer::queryAddress() const {
   const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, handle};
-  return vkGetBufferDeviceAddress(device_.handle, &info);
+  return device_.getBufferAddress(device_.handle, &info);
 }
 
 Buffer::Buffer(const Device& device, VkDeviceSize bytes, VkBufferUsageFlags usage, const char* name,

@@ -34,7 +34,8 @@ struct Pinned {
 
 class Instance : Pinned {
  public:
-  explicit Instance(const std::vector<const char*>& layers = {}, const void* chain = nullptr);
+  explicit Instance(const std::vector<const char*>& layers = {}, const void* chain = nullptr,
+                    uint32_t version = VK_API_VERSION_1_3);
   ~Instance() { vkDestroyInstance(handle, nullptr); }
 
   VkInstance handle = VK_NULL_HANDLE;
@@ -71,6 +72,10 @@ struct DeviceOptions {
 class Device : Pinned {
  public:
   Device(const Instance& instance, const DeviceOptions& options);
+  /// Takes over a device that has a queue in its first family.
+  Device(VkPhysicalDevice parent, VkDevice created) : physical(parent), handle(created), queues(1) {
+    vkGetDeviceQueue(handle, 0, 0, queues.data());
+  }
   ~Device() { vkDestroyDevice(handle, nullptr); }
 
   void name(VkObjectType type, const void* object, const char* text) const;
@@ -78,6 +83,7 @@ class Device : Pinned {
   VkPhysicalDevice physical = VK_NULL_HANDLE;
   VkDevice handle = VK_NULL_HANDLE;
   std::vector<VkQueue> queues;
+  PFN_vkGetBufferDeviceAddress getBufferAddress = vkGetBufferDeviceAddress;
   VkPhysicalDeviceProperties properties{};
   VkPhysicalDeviceClusterAccelerationStructurePropertiesNV limits{};
   VkPhysicalDeviceRayTracingPipelinePropertiesKHR rayLimits{};

@@ -76,8 +76,9 @@ RayPipeline::RayPipeline(const Device& device, const RayShaders& shaders, std::o
   };
   VkResult result = KIT_COMMAND(device, vkCreateRayTracingPipelinesKHR)(device.handle, deferred, VK_NULL_HANDLE, 1,
                                                                         &info, nullptr, &handle);
-  if (result == VK_OPERATION_DEFERRED_KHR)
+  if (result == VK_OPERATION_DEFERRED_KHR) {
     result = KIT_COMMAND(device, vkDeferredOperationJoinKHR)(device.handle, deferred);
+  }
   if (result != VK_OPERATION_NOT_DEFERRED_KHR) check(result);
   for (uint32_t group = 0; group < kGroups; ++group) {
     std::byte* place = table_.as<std::byte>().data() + (entry(group).deviceAddress - table_.address);

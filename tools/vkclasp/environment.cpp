@@ -24,8 +24,9 @@ void setList(const std::string& variable, const std::vector<std::string>& items)
 std::string manifestOf(const char* library) {
   const auto path = (os::executablePath().parent_path() / CLASP_MANIFESTS_FROM_PROGRAMS / library).lexically_normal();
   std::string text = os::toUtf8(path);
-  if (!exists(path))
+  if (!exists(path)) {
     throw std::runtime_error(fmt::format("{} is missing: vkclasp must stay in its installation", text));
+  }
   if (text.find(os::kPathListSeparator) != std::string::npos) {
     throw std::runtime_error(
         fmt::format("the Vulkan loader cannot use a path with '{}' in it: {}", os::kPathListSeparator, text));
@@ -68,8 +69,9 @@ std::vector<std::string> obstaclesToLoading() {
   std::error_code absent;
   const auto settings =
       os::pathFromUtf8(os::environment("HOME")) / ".local/share/vulkan/loader_settings.d/vk_loader_settings.json";
-  if (exists(settings, absent))
+  if (exists(settings, absent)) {
     obstacles.push_back(fmt::format("{} overrides the choice of layers (is vkconfig open?)", os::toUtf8(settings)));
+  }
   return obstacles;
 }
 

@@ -31,8 +31,9 @@ struct Suite {
     failures += failed ? 1 : 0;
     cases += fmt::format(R"(    <testcase classname="clasp" name="{}">)", escape(name));
     if (failed) cases += fmt::format(R"(<failure message="{}">{}</failure>)", escape(summary), escape(details));
-    if (!failed && !details.empty())
+    if (!failed && !details.empty()) {
       cases += fmt::format("<system-out>{}: {}</system-out>", escape(summary), escape(details));
+    }
     cases += "</testcase>\n";
   }
 

@@ -56,8 +56,9 @@ class RunReport {
   Report read(const std::vector<std::string>& ignoredIds) const {
     std::ifstream lines(path(), std::ios::binary);
     Report report = readReport(lines, ignoredIds);
-    if (!lines.is_open() || !exists(marker()))
+    if (!lines.is_open() || !exists(marker())) {
       report.damage = "the layer could not write the report, " + os::toUtf8(path());
+    }
     return report;
   }
 

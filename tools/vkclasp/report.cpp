@@ -64,8 +64,9 @@ Report readReport(std::istream& lines, const std::vector<std::string>& ignoredId
     try {
       addLine(report, nlohmann::json::parse(line), ignoredIds);
     } catch (const std::exception& error) {
-      if (report.damage.empty())
+      if (report.damage.empty()) {
         report.damage = fmt::format("line {} of the report cannot be read: {}", number, error.what());
+      }
     }
   }
   return report;

@@ -30,8 +30,9 @@ std::string explainIdleness(const Report& report, LayerChoice layers) {
 
 std::string conclusion(const Verdict& verdict) {
   std::vector<std::string> reasons;
-  if (const uint64_t count = verdict.failingFindings())
+  if (const uint64_t count = verdict.failingFindings()) {
     reasons.push_back(fmt::format("{} finding{}", count, count == 1 ? "" : "s"));
+  }
   if (!verdict.report.damage.empty()) reasons.push_back("findings may have been lost: " + verdict.report.damage);
   if (!verdict.commandFailure.empty()) reasons.push_back("the command failed: " + verdict.commandFailure);
   if (!verdict.nothingValidated.empty()) {
@@ -79,8 +80,9 @@ std::string summarize(const Verdict& verdict) {
                         report.hostOnlyDevices, report.activeDevices);
   }
   if (report.hadKhronos) text += "vkclasp: Khronos' layer prints its own findings, which are not counted here\n";
-  for (const auto& [reason, count] : report.unchecked)
+  for (const auto& [reason, count] : report.unchecked) {
     text += fmt::format("vkclasp: unchecked: {} x {}\n", count, reason);
+  }
   return text + fmt::format("vkclasp: {}.\n", conclusion(verdict));
 }
 

@@ -8,8 +8,9 @@ namespace clasp {
 template <auto Next, const auto& Note, typename Result, typename... Args>
 VKAPI_ATTR Result VKAPI_CALL noteThenForward(VkCommandBuffer handle, Args... args) {
   CommandBuffer* buffer = CommandBuffer::find(handle);
-  if (buffer == nullptr) [[unlikely]]
+  if (buffer == nullptr) [[unlikely]] {
     return (Device::of(handle).vk.*Next)(handle, args...);
+  }
   Note(*buffer, args...);
   return (buffer->device.vk.*Next)(handle, args...);
 }

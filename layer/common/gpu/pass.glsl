@@ -21,7 +21,9 @@ uint threadCount() { return groupCount() * kGroupSize; }
 
 /// llvmpipe makes a load whose address is the same in every lane even in a branch that no lane takes, which would
 /// defeat every guard. Adding a zero that it cannot see through makes the address differ by lane, and the load masked.
-uint64_t perLane(uint64_t address) { return kRunsOnCpu ? address + (laneIndex() & (gl_NumWorkGroups.y - 1u)) : address; }
+uint64_t perLane(uint64_t address) {
+  return kRunsOnCpu ? address + (laneIndex() & (gl_NumWorkGroups.y - 1u)) : address;
+}
 
 uint64_t argumentAddress() {
   uint base = gl_WorkGroupID.z << kBaseBits | gl_WorkGroupID.y;

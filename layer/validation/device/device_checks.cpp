@@ -172,8 +172,9 @@ void DeviceChecks::planOutputs(Recorder& recorder) {
   if (operation.mode == kModeImplicit && operation.address[kAddressArray] == 0) {
     recorder.reserve(&Command::ownAddresses, count * (operation.addressStride = sizeof(VkDeviceAddress)));
   }
-  if (operation.address[kSizeArray] == 0)
+  if (operation.address[kSizeArray] == 0) {
     recorder.reserve(&Command::ownSizes, count * (operation.sizeStride = sizeof(uint32_t)));
+  }
 
   // Only a BLAS can be much larger than a stripe.
   constexpr uint64_t kGenerousBytesPerReference = 256;

@@ -73,8 +73,9 @@ void Monitor::noteQueue(ValidatedCommandBuffer& buffer, VkQueue queue) {
   const bool contended = buffer.pendingExecutions != 0 && (buffer.contended || buffer.lastQueue != queue);
   buffer.lastQueue = queue;
   if (contended != std::exchange(buffer.contended, contended)) {
-    for (const CheckedCommand& command : buffer.commands)
+    for (const CheckedCommand& command : buffer.commands) {
       std::atomic_ref(command.arguments->contended).store(contended ? 1 : 0);
+    }
   }
   if (!contended || buffer.commands.empty()) return;
   device_.checks->degradeLedger(kLedgerLost);
@@ -146,8 +147,9 @@ void Monitor::count(const Execution& execution) {
   Progress& progress = *command.progress;
   const uint32_t findings = news(progress.findings, command.counted.findings);
   for (uint32_t gap = 0; gap < kDeviceGapCount; ++gap) {
-    if (const uint32_t count = news(progress.gaps[gap], command.counted.gaps[gap]))
+    if (const uint32_t count = news(progress.gaps[gap], command.counted.gaps[gap])) {
       device_.tallies.addGap(gap, count, command.name);
+    }
   }
   if (command.operation.op >= kOpTopLevel) return;
   device_.tallies.add(&Tally::records, news(progress.records, command.counted.records));

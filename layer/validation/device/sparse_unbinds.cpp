@@ -52,8 +52,9 @@ void SparseUnbinds::settleIf(IsDone isDone) {
   const std::lock_guard lock(mutex_);
   pending_.remove_if([&](const Pending& unbinds) {
     if (!isDone(unbinds)) return false;
-    for (const Hole& hole : unbinds.holes)
+    for (const Hole& hole : unbinds.holes) {
       device_.buffers.settleUnbinds(hole.buffer, hole.offset, hole.size, unbinds.ticket);
+    }
     if (unbinds.ownsFence) device_.vk.DestroyFence(device_.handle, unbinds.fence, nullptr);
     return true;
   });

@@ -72,8 +72,9 @@ VKAPI_ATTR void VKAPI_CALL GetClusterAccelerationStructureBuildSizesNV(VkDevice 
   });
   const bool readable = anyMissing && os::canRead(reinterpret_cast<const uintptr_t*>(handle));
   auto* device = dynamic_cast<ValidatedDevice*>(readable ? Device::find(dispatchKey(handle)) : nullptr);
-  if (device == nullptr || device->commandPools.isComplete())
+  if (device == nullptr || device->commandPools.isComplete()) {
     return reportDeadHandle(kFaultBuildHandle, handle, kBuildName, kWithheld);
+  }
   device->tallies.addGap(kGapFailure, 1, kBuildName);
   if (device->checks) device->checks->degradeLedger(kLedgerLost);
   device->vk.CmdBuildClusterAccelerationStructureIndirectNV(handle, info);
@@ -102,8 +103,9 @@ uint32_t checkOperation(ValidatedCommandBuffer& buffer, const InputInfo& input, 
 VKAPI_ATTR void VKAPI_CALL CmdBuildClusterAccelerationStructureIndirectNV(VkCommandBuffer handle,
                                                                           const CommandsInfo* info) {
   ValidatedCommandBuffer* buffer = ValidatedCommandBuffer::find(handle);
-  if (buffer == nullptr) [[unlikely]]
+  if (buffer == nullptr) [[unlikely]] {
     return buildInUnknownBuffer(handle, info);
+  }
   ValidatedDevice& device = buffer->validatedDevice();
 
   Findings findings;
@@ -120,8 +122,9 @@ VKAPI_ATTR void VKAPI_CALL CmdBuildClusterAccelerationStructureIndirectNV(VkComm
     }
   }
   // A bound pipeline has no bearing on whether the build is safe.
-  if (findings.count() != 0)
+  if (findings.count() != 0) {
     verdict = {verdict.blamedOperands, static_cast<uint32_t>(findings.count()), findings.hasFatalErrors()};
+  }
   checkBoundPipeline(buffer->state.rayTracingPipeline, device.pipelines, findings);
 
   const bool drops = verdict.fatal && device.checks && device.settings.dropInvalidBuilds;

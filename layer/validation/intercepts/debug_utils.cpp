@@ -28,8 +28,9 @@ VKAPI_ATTR void VKAPI_CALL destroyCallback(VkInstance handle, Handle callback, c
 
 VKAPI_ATTR VkResult VKAPI_CALL SetDebugUtilsObjectNameEXT(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT* info) {
   Device& device = Device::of(handle);
-  if (device.usesClusters)
+  if (device.usesClusters) {
     static_cast<ValidatedDevice&>(device).names.set(info->objectType, info->objectHandle, info->pObjectName);
+  }
   return device.instance.vk.SetDebugUtilsObjectNameEXT(handle, info);
 }
 

@@ -55,8 +55,9 @@ VKAPI_ATTR Result VKAPI_CALL unseenWrite(Handle handle, Args... args) {
 
 constexpr auto kIndirectBuild = [](ValidatedDevice& device, uint32_t count, const BuildInfo* infos,
                                    auto... /*ranges*/) {
-  for (const BuildInfo& info : std::span(infos, count))
+  for (const BuildInfo& info : std::span(infos, count)) {
     skipTopLevel(device, info, "vkCmdBuildAccelerationStructuresIndirectKHR");
+  }
 };
 
 constexpr auto kCopy = [](ValidatedDevice& device, const VkCopyAccelerationStructureInfoKHR* info) {

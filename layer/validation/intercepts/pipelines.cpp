@@ -73,11 +73,13 @@ VkResult createRayTracingPipelines(ValidatedDevice& device, const char* command,
                                    std::span<const Info> infos, VkPipeline* pipelines, Create create) {
   std::vector<uint32_t> traits;
   const auto check = [&](Findings& findings) {
-    for (const Info& info : infos)
+    for (const Info& info : infos) {
       traits.push_back(checkPipeline(info, traits.size(), device.facts, device.pipelines, findings));
+    }
   };
-  if (rejects(device, command, pipelines, static_cast<uint32_t>(infos.size()), check))
+  if (rejects(device, command, pipelines, static_cast<uint32_t>(infos.size()), check)) {
     return VK_ERROR_VALIDATION_FAILED_EXT;
+  }
   const VkResult result = create();
   attempt([&] {
     if (result == VK_OPERATION_DEFERRED_KHR) {

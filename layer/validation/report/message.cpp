@@ -81,8 +81,9 @@ std::string formatForLog(const Message& message, const Site& site) {
   std::string text = fmt::format("Validation {}: [ {} ] | MessageID = {:#x}\n{}\n", severity, message.id,
                                  message.number, message.text);
   if (!message.objects.empty()) text += fmt::format("Objects: {}\n", message.objects.size());
-  for (size_t i = 0; i < message.objects.size(); ++i)
+  for (size_t i = 0; i < message.objects.size(); ++i) {
     text += fmt::format("    [{}] {}\n", i, describe(message.objects[i]));
+  }
   if (!site.labels.empty()) text += fmt::format("Labels: {}\n", describe(site.labels));
   return text + "\n";
 }

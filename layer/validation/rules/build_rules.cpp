@@ -77,8 +77,9 @@ void decodeTriangleInput(Operation& operation, const VkClusterAccelerationStruct
 void checkCommandBuffer(const CommandBuffer& buffer, const DeviceFacts& facts, Findings& findings) {
   const RecordingState& state = buffer.state;
   if (!facts.featureEnabled) findings.add(kFaultBuildFeature);
-  if ((buffer.queueFlags & VK_QUEUE_COMPUTE_BIT) == 0)
+  if ((buffer.queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) {
     findings.add(kFaultQueueFamily, buffer.queueFamily, buffer.queueFlags);
+  }
   if (!state.recording) return findings.add(kFaultNotRecording);
   if (state.inRenderPass) findings.add(kFaultInRenderPass);
   if (state.suspended) findings.add(kFaultSuspended);
@@ -142,8 +143,9 @@ void checkPreparation(const Operation& operation, uint32_t largestQuery, Finding
   if (operation.maxCount > largestQuery && findings.count() == 0) {
     findings.add(kFaultCountNotQueried, operation.maxCount, largestQuery);
   }
-  if (operation.op == kOpMove && operation.recordStride == 0 && operation.maxCount != 0)
+  if (operation.op == kOpMove && operation.recordStride == 0 && operation.maxCount != 0) {
     findings.add(kFaultMoveZeroStride);
+  }
 }
 
 }  // namespace clasp::validation

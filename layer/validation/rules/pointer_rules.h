@@ -15,8 +15,9 @@ namespace clasp::validation {
 /// False, with the call withheld, if the pointer cannot be followed.
 template <typename Structure>
 bool checkPointer(uint32_t fault, const Structure* pointer, Findings& findings, uint32_t opType = 0) {
-  if (os::canRead(pointer)) [[likely]]
+  if (os::canRead(pointer)) [[likely]] {
     return true;
+  }
   rejectPointer(fault, pointer, alignof(Structure), kUnreadable, opType, findings);
   return false;
 }

@@ -62,8 +62,9 @@ class BuiltInRules {
 
   void checkEntryPoints() {
     for (const Instruction& entryPoint : entryPoints_) {
-      if (entryPoint.has(1, spv::ExecutionModel::AnyHitKHR) || entryPoint.has(1, spv::ExecutionModel::ClosestHitKHR))
+      if (entryPoint.has(1, spv::ExecutionModel::AnyHitKHR) || entryPoint.has(1, spv::ExecutionModel::ClosestHitKHR)) {
         continue;
+      }
       for (const uint32_t id : interfaceOf(entryPoint)) {
         if (variables_.contains(id)) add(kFaultBuiltInStage, id, entryPoint[2], entryPoint[1]);
       }

@@ -32,8 +32,9 @@ void Labels::push(const VkDebugUtilsLabelEXT& label, bool inserted) noexcept {
 }
 
 void Labels::appendTo(std::vector<Label>& labels, Mark mark) const {
-  for (; mark != 0; mark = nodes_[mark - 1].parent)
+  for (; mark != 0; mark = nodes_[mark - 1].parent) {
     labels.push_back({std::string(innermost(mark)), nodes_[mark - 1].color});
+  }
 }
 
 std::string_view Labels::innermost(Mark mark) const {

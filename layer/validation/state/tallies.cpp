@@ -7,8 +7,7 @@
 namespace clasp::validation {
 
 void Tallies::addAndWrite(uint64_t Tally::*counter, uint64_t count) noexcept {
-  const std::lock_guard lock(mutex_);
-  writeIfGrown(now_.*counter += count, written_.*counter);
+  writeIfGrown(std::atomic_ref(now_.*counter) += count, std::atomic_ref(written_.*counter));
 }
 
 void Tallies::addGap(uint32_t gap, uint64_t count, const char* command) noexcept {
@@ -36,7 +35,13 @@ bool Tallies::hasGaps() {
 
 void Tallies::flush() noexcept {
   const std::lock_guard lock(mutex_);
-  if (wanted_ && now_ != written_) reporter_.recordTally(now_, std::exchange(written_, now_));
+  Tally now = {.gaps = now_.gaps};
+  Tally before = {.gaps = std::exchange(written_.gaps, now.gaps)};
+  for (const auto counter : {&Tally::queries, &Tally::buildsRecorded, &Tally::buildsExecuted, &Tally::records}) {
+    now.*counter = std::atomic_ref(now_.*counter);
+    before.*counter = std::atomic_ref(written_.*counter).exchange(now.*counter);
+  }
+  if (wanted_ && now != before) reporter_.recordTally(now, before);
 }
 
 }  // namespace clasp::validation

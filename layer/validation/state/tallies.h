@@ -13,8 +13,9 @@ class Tallies {
   explicit Tallies(Reporter& reporter) : reporter_(reporter), wanted_(reporter.hasReportFile()) {}
 
   void add(uint64_t Tally::*counter, uint64_t count = 1) {
-    if (wanted_) [[unlikely]]
+    if (wanted_) [[unlikely]] {
       addAndWrite(counter, count);
+    }
   }
   /// The first gap of each kind also gets a message.
   void addGap(uint32_t gap, uint64_t count, const char* command) noexcept;
@@ -27,6 +28,7 @@ class Tallies {
 
   Reporter& reporter_;
   const bool wanted_;
+  /// Guards the gaps and the writing. The other counters are atomic, so that valid calls take no lock.
   std::recursive_mutex mutex_;
   Tally now_;
   Tally written_;

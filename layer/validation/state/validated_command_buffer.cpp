@@ -44,8 +44,9 @@ void ValidatedCommandBuffer::execute(std::span<const VkCommandBuffer> secondarie
 const GpuBlock& ValidatedCommandBuffer::prepareCommand() {
   makeRoomForOne(commands);
   makeRoomForOne(steps);
-  if (progress_.size() == commands.size())
+  if (progress_.size() == commands.size()) {
     progress_.push_back(device.gpu->memory.allocate(Heap::kReadback, sizeof(Progress)));
+  }
   const GpuBlock& progress = progress_[commands.size()];
   *progress.as<Progress>() = {};
   return progress;

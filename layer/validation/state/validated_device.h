@@ -42,8 +42,9 @@ class ValidatedDevice final : public ClusterDevice, public Directory {
   /// Reports a call's findings at the Site that `makeSite` returns. True if the call should be skipped.
   template <typename MakeSite>
   bool report(const Findings& findings, MakeSite makeSite) noexcept {
-    if (findings.count() == 0) [[likely]]
+    if (findings.count() == 0) [[likely]] {
       return false;
+    }
     bool skip = findings.withheld();
     const bool reported = attempt([&] { skip = reporter.report(findings.list(), makeSite()) || skip; });
     if (!reported || findings.list().size() != findings.count()) reporter.noteLostFinding();

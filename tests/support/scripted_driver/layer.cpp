@@ -19,9 +19,10 @@ struct ScriptedDevice final : Device {
   static ScriptedDevice& of(const void* handle) { return static_cast<ScriptedDevice&>(Device::of(handle)); }
 
   void adjust(DeviceRequest& request) override {
+    // A group of devices is faked too.
     for (const char* faked : {test::kFutureExtension, "VK_EXT_opacity_micromap", "VK_KHR_video_queue",
                               "VK_NV_ray_tracing", "VK_NV_ray_tracing_motion_blur"}) {
-      request.removeExtension(faked, VK_STRUCTURE_TYPE_MAX_ENUM);
+      request.removeExtension(faked, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
     }
     if (!script.hasClusters) return;
     request.removeExtension(VK_NV_CLUSTER_ACCELERATION_STRUCTURE_EXTENSION_NAME,
@@ -111,7 +112,7 @@ void CmdBuildClusterAccelerationStructureIndirectNV(VkCommandBuffer handle,
                                                     const VkClusterAccelerationStructureCommandsInfoNV* info) {
   auto& device = ScriptedDevice::of(handle);
   ++device.script.builds;
-device.script.observe(handle, Script::kBeforeBuild);
+  device.script.observe(handle, Script::kBeforeBuild);
   if (!device.script.ignoresBuilds) device.vk.CmdBuildClusterAccelerationStructureIndirectNV(handle, info);
   device.script.observe(handle, Script::kAfterBuild);
 }

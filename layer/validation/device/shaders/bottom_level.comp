@@ -21,7 +21,9 @@ uint judgeRecord(uint index, uint count) {
   }
   if (readable) {
     uint words = 2u * item.count;
-    if (item.count <= COMMAND.setWords / 2u && WORK.setWords < COMMAND.setWords) item.set = atomicAdd(WORK.setWords, words);
+    if (item.count <= COMMAND.setWords / 2u && WORK.setWords < COMMAND.setWords) {
+      item.set = atomicAdd(WORK.setWords, words);
+    }
     if (item.set > COMMAND.setWords - words || item.count > COMMAND.setWords / 2u) {
       item.set = kNone;
       noteGap(kGapOverflow);

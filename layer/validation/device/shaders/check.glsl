@@ -9,7 +9,9 @@ layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer Li
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer ContextRef { Context value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer EarlierWorkRef { Work value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer WorkRef { Work value; };
-layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer EarlierCountersRef { LedgerCounters value; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer EarlierCountersRef {
+  LedgerCounters value;
+};
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer CountersRef { LedgerCounters value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer ProgressRef { Progress value; };
 
@@ -89,8 +91,9 @@ void flushGroup() {
 void blame(uint fault, uint64_t first, uint64_t second, uint64_t third, uint64_t fourth) {
   uint ticket = atomicAdd(WORK.counts[fault], 1u);
   if (ticket >= kSamplesPerFault) return;
-  WORK.samples[fault * kSamplesPerFault + ticket] = DeviceFinding(
-      uint64_t[](first, second, third, fourth), currentRecordAddress, fault, 0u, currentRecord, currentClusterId, 0u, 0u);
+  WORK.samples[fault * kSamplesPerFault + ticket] =
+      DeviceFinding(uint64_t[](first, second, third, fourth), currentRecordAddress, fault, 0u, currentRecord,
+                    currentClusterId, 0u, 0u);
   WORK.findings = 1u;
 }
 

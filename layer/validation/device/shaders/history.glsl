@@ -77,7 +77,8 @@ void blameOccupant(Occupant found, uint subject, uint index, uint64_t address, u
   if (found.state == kFoundUnknown) {
     noteGap(kGapHistory);
   } else {
-    blame(found.state >= kFoundMoved ? missingFault : wrongFault, packSubject(subject, index, found.state, kindOf(found.entry)),
-          address, found.start, packUint2x32(uvec2(found.entry.size, found.entry.build)));
+    blame(found.state >= kFoundMoved ? missingFault : wrongFault,
+          packSubject(subject, index, found.state, kindOf(found.entry)), address, found.start,
+          packUint2x32(uvec2(found.entry.size, found.entry.build)));
   }
 }

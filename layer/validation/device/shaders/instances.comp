@@ -23,7 +23,10 @@ uint judgeInstance(uint index, uint count) {
   RangeMatch memory = inspect(address, kFingerprintBytes, 0u, 0u);
   if (memory.fit != kFitGood) {
     bool wasOurs = RESOLVED.health != kLedgerLost && findSlot(address) != kNone;
-    if (wasOurs) judgeRange(memory, kInstanceReference, 0u, 0u, address, kFingerprintBytes, kFaultInstanceInvalid, kFaultInstanceInvalid);
+    if (wasOurs) {
+      judgeRange(memory, kInstanceReference, 0u, 0u, address, kFingerprintBytes, kFaultInstanceInvalid,
+                 kFaultInstanceInvalid);
+    }
     return kTopLevelUnknown;
   }
   Occupant found = examine(address, memory, kKindBottomLevel, 1u, true);
@@ -61,7 +64,8 @@ void judgeMember(Item item, uint index) {
   // Another queue may have overwritten the saved references meanwhile.
   if (!isInRing(kReferenceRing, item.facts)) {
     noteGap(kGapHistory);
-  } else if (judgeRange(memory, kInstanceMember, index, 0u, address, kFingerprintBytes, kFaultMemberInvalid, kFaultMemberInvalid)) {
+  } else if (judgeRange(memory, kInstanceMember, index, 0u, address, kFingerprintBytes, kFaultMemberInvalid,
+                        kFaultMemberInvalid)) {
     blameOccupant(found, kInstanceMember, index, address, kFaultMemberStale, kFaultObjectMissing);
   }
 }
@@ -86,7 +90,8 @@ void main() {
     Item item = itemAt(i).value;
     currentRecord = item.record;
     currentRecordAddress = item.array;
-    for (uint offset = threadIndex() % lanes; offset < min(item.count - item.first, kReferencesPerItem); offset += lanes) {
+    for (uint offset = threadIndex() % lanes; offset < min(item.count - item.first, kReferencesPerItem);
+         offset += lanes) {
       judgeMember(item, item.first + offset);
     }
   }

@@ -14,7 +14,8 @@ bool findTemplate(uint64_t address, out LedgerEntry entry) {
   Occupant found = examine(address, memory, kKindTemplate, CONTEXT.templateAlignment, true);
   entry = found.entry;
   if (!isIntact(found, kKindTemplate)) {
-    blameOccupant(found, kTemplateAddress, 0u, address, kInstantiates ? kFaultNotTemplate : kFaultIndexSourceNotTemplate,
+    blameOccupant(found, kTemplateAddress, 0u, address,
+                  kInstantiates ? kFaultNotTemplate : kFaultIndexSourceNotTemplate,
                   kInstantiates ? kFaultObjectMissing : kFaultIndexSourceMissing);
     return false;
   }
@@ -70,7 +71,9 @@ void judgeBounds(uint position, TemplateFacts facts, uint64_t vertices, uint str
   }
   if (culprit == kNone || !isInRing(kTemplateRing, position)) return;
   vec3 nearest = clamp(outside, low, max(low, high));
-  uint axis = outside.x < low.x - slack || outside.x > high.x + slack ? 0u : outside.y < low.y - slack || outside.y > high.y + slack ? 1u : 2u;
+  uint axis = outside.x < low.x - slack || outside.x > high.x + slack   ? 0u
+              : outside.y < low.y - slack || outside.y > high.y + slack ? 1u
+                                                                        : 2u;
   blame(kFaultOutsideBounds, culprit, axis, floatBitsToUint(outside[axis]), floatBitsToUint(nearest[axis]));
 }
 
@@ -80,7 +83,9 @@ void judgeVertices(bool known, LedgerEntry entry, TemplateFacts facts) {
   uint stride = tail.z;
   bool sameFormat = facts.vertexFormat == operation.vertexFormat;
   if (vertices == 0u) {
-    if (known && (facts.traits & kHasVertices) == 0u && operation.mode != kModeSizes) blame(kFaultNoVertices, entry.build, 0u);
+    if (known && (facts.traits & kHasVertices) == 0u && operation.mode != kModeSizes) {
+      blame(kFaultNoVertices, entry.build, 0u);
+    }
     return;
   }
   if (known && !sameFormat) blame(kFaultFormatChanged, operation.vertexFormat, facts.vertexFormat, entry.build, 0u);
@@ -90,9 +95,11 @@ void judgeVertices(bool known, LedgerEntry entry, TemplateFacts facts) {
   uint64_t last = measurable ? uint64_t(facts.greatestIndex) * stride : 0u;
   uint64_t bytes = measurable ? last + operation.vertexBytes : 0u;
   RangeMatch memory = inspect(vertices, bytes, last, 0u);
-  bool good = judgeRange(memory, kVertexStart, facts.greatestIndex, 0u, vertices, bytes, kFaultStartAddressInvalid, kFaultVerticesRoom);
+  bool good = judgeRange(memory, kVertexStart, facts.greatestIndex, 0u, vertices, bytes, kFaultStartAddressInvalid,
+                         kFaultVerticesRoom);
   if (!good || !measurable || facts.traits >> kWindowsShift == 0u || operation.mode == kModeSizes) return;
-  bool decodable = operation.componentType != kComponentOther && stride != 0u && isAligned(vertices | stride, operation.componentBytes);
+  bool decodable = operation.componentType != kComponentOther && stride != 0u &&
+                   isAligned(vertices | stride, operation.componentBytes);
   if (decodable && ((memory.flags & kRangeSparse) == 0u || inspect(vertices, bytes, 0u, 0u).fit == kFitGood)) {
     judgeBounds(entry.facts, facts, vertices, stride);
   } else {
@@ -103,13 +110,16 @@ void judgeVertices(bool known, LedgerEntry entry, TemplateFacts facts) {
 /// Returns the template's triangles and vertices.
 uvec2 judgeRecord(uint index, uint count) {
   enterRecord(index);
-  uvec4 head = kInstantiates ? loadQuad(currentRecordAddress) : uvec4(0u, 0u, unpackUint2x32(loadAddress(currentRecordAddress)));
+  uvec4 head =
+      kInstantiates ? loadQuad(currentRecordAddress) : uvec4(0u, 0u, unpackUint2x32(loadAddress(currentRecordAddress)));
   LedgerEntry entry;
   TemplateFacts facts = TemplateFacts(0u, 0u, 0u, 0u, 0u, 0u, 0u, 0u, 0u);
   bool known = findTemplate(packUint2x32(head.zw), entry);
   if (known) facts = loadFacts(entry.facts);
   if (known && kInstantiates) currentClusterId = facts.clusterId + head.x;
-  if (facts.triangles > operation.maxPrimitives) blame(kFaultTemplateTriangles, facts.triangles, operation.maxPrimitives);
+  if (facts.triangles > operation.maxPrimitives) {
+    blame(kFaultTemplateTriangles, facts.triangles, operation.maxPrimitives);
+  }
   if (kInstantiates) {
     if (facts.vertices > operation.maxVertices) blame(kFaultTemplateVertices, facts.vertices, operation.maxVertices);
     if (head.y >> 24u != 0u) blame(kFaultInstantiateReserved, head.y >> 24u, 0u);

@@ -22,7 +22,9 @@ uint scale(uint hash, uint count) {
 uint tagOf(uint64_t address) { return mix64(0x7A6u, address) | 1u; }
 uint64_t tagAddress(uint slot) { return element(CONTEXT.tags, slot, 4u); }
 /// Independent of the tag, or the many pairs of objects that share one would also share their buckets.
-uint bucketOf(uint64_t address, uint probe) { return kBucketSlots * scale(mix64(0x9E3779B1u * probe, address), CONTEXT.bucketCount); }
+uint bucketOf(uint64_t address, uint probe) {
+  return kBucketSlots * scale(mix64(0x9E3779B1u * probe, address), CONTEXT.bucketCount);
+}
 
 /// A bit for each slot of a bucket that has the tag.
 uint slotsWith(uint bucket, uint tag) {
@@ -143,7 +145,9 @@ uint64_t nextStart(uint64_t from, uint64_t end) {
     uint64_t pageEnd = min(last, (granule | ((1u << kPageShift) - 1u)) + 1u);
     for (; page != kNone && granule < pageEnd; granule = (granule | 31u) + 1u) {
       uint bits = loadWord(bitsAddress(page, granule)) >> (uint(granule) & 31u);
-      if (bits != 0u) return granule + findLSB(bits) < last ? granule + findLSB(bits) << CONTEXT.granuleShift : uint64_t(0u);
+      if (bits != 0u) {
+        return granule + findLSB(bits) < last ? granule + findLSB(bits) << CONTEXT.granuleShift : uint64_t(0u);
+      }
     }
     granule = pageEnd;
   }
@@ -193,7 +197,9 @@ void forgetObject(uint64_t address, uint slot) {
 
 // Two rings of 16-byte units hold what does not fit in an entry. The newest overwrites the oldest.
 
-uint64_t ringAddress(uint ring, uint position) { return element(CONTEXT.rings[ring], position & (CONTEXT.ringQuads - 1u), 16u); }
+uint64_t ringAddress(uint ring, uint position) {
+  return element(CONTEXT.rings[ring], position & (CONTEXT.ringQuads - 1u), 16u);
+}
 bool isInRing(uint ring, uint position) { return COUNTERS.ringHeads[ring] - position - 1u < CONTEXT.ringQuads; }
 
 /// Returns kNone if the facts would push out too much else.
@@ -207,4 +213,6 @@ bool hasFacts(uint ring, LedgerEntry entry) {
   return entry.facts != kNone && age < CONTEXT.ringQuads && loadWord(ringAddress(ring, entry.facts)) == entry.origin;
 }
 
-uint64_t savedReference(uint facts, uint index) { return ringAddress(kReferenceRing, facts + 1u + index / 2u) + 8u * (index % 2u); }
+uint64_t savedReference(uint facts, uint index) {
+  return ringAddress(kReferenceRing, facts + 1u + index / 2u) + 8u * (index % 2u);
+}

@@ -36,7 +36,9 @@ uvec2 boundsOf(List list) {
     if (packed && isAligned(address, 16u) && end - offset >= 16u) {
       // Loading the last quad again in place of those past the end lets all four loads be in flight together.
       uint last = min((end - offset) & ~15u, 64u) - 16u;
-      [[unroll]] for (uint i = 0u; i < 64u; i += 16u) includeWords(bounds, Quad(address + min(i, last)).value, list.size);
+      [[unroll]] for (uint i = 0u; i < 64u; i += 16u) {
+        includeWords(bounds, Quad(address + min(i, last)).value, list.size);
+      }
       offset += last + 16u;
     } else {
       bool whole = packed && isAligned(address, 4u) && end - offset >= 4u;
@@ -66,8 +68,9 @@ shared uint distinctTable[kDistinctTableWords];
 shared uint distinctCount;
 
 void queueDistinctCount(List list, uint limit, bool geometries) {
-  queuedLists[atomicAdd(queuedCount, 1u)] = QueuedList(
-      unpackUint2x32(list.address), list.stride << 16u | uint(geometries) << 8u | list.size, list.count << 16u | limit, currentRecord);
+  queuedLists[atomicAdd(queuedCount, 1u)] =
+      QueuedList(unpackUint2x32(list.address), list.stride << 16u | uint(geometries) << 8u | list.size,
+                 list.count << 16u | limit, currentRecord);
 }
 
 void countDistinct(List list, uint mask) {
@@ -98,8 +101,9 @@ void judgeQueuedLists() {
     QueuedList job = queuedLists[i];
     bool geometries = (job.strideAndSize >> 8u & 1u) != 0u;
     uint limit = job.countAndLimit & 0xFFFFu;
-    countDistinct(List(packUint2x32(job.address), job.countAndLimit >> 16u, job.strideAndSize >> 16u, job.strideAndSize & 0xFFu),
-                  geometries ? kGeometryIndexMask : kNone);
+    countDistinct(
+        List(packUint2x32(job.address), job.countAndLimit >> 16u, job.strideAndSize >> 16u, job.strideAndSize & 0xFFu),
+        geometries ? kGeometryIndexMask : kNone);
     if (laneIndex() == 0u && distinctCount > limit) {
       enterRecord(job.record);
       currentClusterId = loadWord(currentRecordAddress);

@@ -7,7 +7,9 @@
 uint judgeSource(uint index, uint count) {
   uint64_t address = loadAddress(currentRecordAddress);
   RangeMatch memory = inspect(address, kFingerprintBytes, 0u, 0u);
-  if (!judgeRange(memory, kMoveSource, 0u, 0u, address, kFingerprintBytes, kFaultSourceInvalid, kFaultSourceInvalid)) return 0u;
+  if (!judgeRange(memory, kMoveSource, 0u, 0u, address, kFingerprintBytes, kFaultSourceInvalid, kFaultSourceInvalid)) {
+    return 0u;
+  }
   if (operation.kind == kKindNone) return 0u;
   Occupant found = examine(address, memory, operation.kind, operation.alignment, true);
   if (!isIntact(found, operation.kind)) {
@@ -18,7 +20,9 @@ uint judgeSource(uint index, uint count) {
   if (found.entry.size == 0u) noteGap(kGapHistory);
   if (index < COMMAND.recordCapacity) {
     movedObject(index).value = MovedObject(address, found.entry);
-    if (hasTrait(kNoMoveOverlap) && operation.mode == kModeExplicit) findInSet(slotSet(count), found.slot, found.slot, true);
+    if (hasTrait(kNoMoveOverlap) && operation.mode == kModeExplicit) {
+      findInSet(slotSet(count), found.slot, found.slot, true);
+    }
   } else if (operation.mode != kModeSizes) {
     noteGap(kGapOverflow);
   }
@@ -59,11 +63,13 @@ void judgeOverlap(uint index, uint count) {
 void judgeBytesMoved() {
   leaveRecord();
   uint64_t bytes = total(kPrimitiveTotal);
-  if (bytes > operation.maxMovedBytes && operation.mode != kModeSizes) blame(kFaultMovedBytes, bytes, operation.maxMovedBytes);
+  if (bytes > operation.maxMovedBytes && operation.mode != kModeSizes) {
+    blame(kFaultMovedBytes, bytes, operation.maxMovedBytes);
+  }
   uint64_t implicit = RESOLVED.address[kImplicitData];
   if (implicit == 0u || bytes == 0u) return;
-  judgeRange(inspect(implicit, bytes, 0u, kUsageObjectStorage), subjectOf(kImplicitData), 0u, kUsageObjectStorage, implicit,
-             bytes, kFaultImplicitMissing, kFaultMoveRoom);
+  judgeRange(inspect(implicit, bytes, 0u, kUsageObjectStorage), subjectOf(kImplicitData), 0u, kUsageObjectStorage,
+             implicit, bytes, kFaultImplicitMissing, kFaultMoveRoom);
   uint64_t scratch = RESOLVED.address[kScratchData];
   if (scratch != 0u) judgeScratchOverlap(kImplicitData, implicit, bytes, scratch);
 }

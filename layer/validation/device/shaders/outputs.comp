@@ -25,7 +25,8 @@ Output outputOf(uint index) {
   if (operation.op == kOpMove && index < COMMAND.recordCapacity) made.moved = movedObject(index).value;
   uint64_t most = operation.op == kOpMove ? operation.maxMovedBytes : operation.resultBytes;
   made.address = RESOLVED.address[kAddressArray] != 0u ? destinationOf(index) : uint64_t(0u);
-  made.size = RESOLVED.address[kSizeArray] != 0u ? loadWord(RESOLVED.address[kSizeArray] + index * operation.sizeStride) : 0u;
+  made.size =
+      RESOLVED.address[kSizeArray] != 0u ? loadWord(RESOLVED.address[kSizeArray] + index * operation.sizeStride) : 0u;
   if (made.size > most) made.size = 0u;
   if (made.moved.source != 0u && made.moved.entry.size != 0u) made.size = made.moved.entry.size;
   uint64_t implicit = RESOLVED.address[kImplicitData];
@@ -43,10 +44,16 @@ void enterForReport(uint index) {
 void judgeExtent(uint index, Output made, RangeMatch memory) {
   bool implicit = operation.mode == kModeImplicit;
   uint64_t scratch = RESOLVED.address[kScratchData];
-  if (!implicit && !overlaps(made.address, 1u, scratch, operation.scratchBytes)) judgeAgainstScratch(index, made.address, made.size);
-  if (memory.fit >= kFitUndecided || (!implicit && inspect(made.address, 1u, 0u, kUsageObjectStorage).fit != kFitGood)) return;
+  if (!implicit && !overlaps(made.address, 1u, scratch, operation.scratchBytes)) {
+    judgeAgainstScratch(index, made.address, made.size);
+  }
+  if (memory.fit >= kFitUndecided ||
+      (!implicit && inspect(made.address, 1u, 0u, kUsageObjectStorage).fit != kFitGood)) {
+    return;
+  }
   judgeRange(memory, implicit ? kImplicitObject : kDestination, index, kUsageObjectStorage, made.address, made.size,
-             implicit ? kFaultImplicitMissing : kFaultDestinationInvalid, implicit ? kFaultImplicitMissing : kFaultDestinationRoom);
+             implicit ? kFaultImplicitMissing : kFaultDestinationInvalid,
+             implicit ? kFaultImplicitMissing : kFaultDestinationRoom);
 }
 
 void place(uint index, Output made, bool dropped) {
@@ -66,7 +73,8 @@ void place(uint index, Output made, bool dropped) {
   if (memory.fit != kFitGood || !tracked) return;
 
   uint serial = RESOLVED.serial;
-  LedgerEntry entry = LedgerEntry(0u, made.size, serial, serial, COMMAND.build, RESOLVED.clock, kNone, fingerprintAt(made.address));
+  LedgerEntry entry =
+      LedgerEntry(0u, made.size, serial, serial, COMMAND.build, RESOLVED.clock, kNone, fingerprintAt(made.address));
   if (made.moved.source != 0u) {
     // A BLAS holds its clusters' addresses, so a cluster that has moved is as good as new to it.
     if (operation.kind != kKindCluster || made.moved.source == made.address) entry.origin = made.moved.entry.origin;
@@ -167,7 +175,9 @@ void main() {
     if (!usesLedger()) continue;
     uint stripe = max(made.size / stripes + 1u, kStripeBytes);
     uint64_t offset = uint64_t(job % stripes) * stripe;
-    if (offset < made.size) settle(index, made, made.address + max(offset, uint64_t(1u)), made.address + min(offset + stripe, made.size));
+    if (offset < made.size) {
+      settle(index, made, made.address + max(offset, uint64_t(1u)), made.address + min(offset + stripe, made.size));
+    }
     if (!kPlaces && offset == 0u && made.moved.source != 0u && !hasTrait(kNoMoveOverlap)) markMoved(made.moved);
   }
   if (!kSettles) {

@@ -13,7 +13,9 @@ bool hasRecords() { return RESOLVED.address[kRecordArray] != 0u; }
 bool keepsFacts(uint index) { return index < COMMAND.recordCapacity && RESOLVED.health != kLedgerLost; }
 MovedRef movedObject(uint index) { return MovedRef(element(COMMAND.perRecord, index, 40u)); }
 
-uint64_t destinationOf(uint index) { return loadAddress(RESOLVED.address[kAddressArray] + index * operation.addressStride); }
+uint64_t destinationOf(uint index) {
+  return loadAddress(RESOLVED.address[kAddressArray] + index * operation.addressStride);
+}
 
 void saveFactsPosition(uint index, uint position) {
   if (index < COMMAND.recordCapacity) storeWord(element(COMMAND.perRecord, index, 4u), position);
@@ -51,8 +53,8 @@ void judgeDestination(uint index, uint count, uint bytes) {
              kFaultDestinationRoom);
   if (match.fit < kFitUndecided) return;
   if (!isAligned(destination, operation.alignment)) {
-    blame(alignmentFault(operation.op, kFaultDestinationAlignment), packSubject(kDestination, index, 0u, 0u), destination,
-          operation.alignment, 0u);
+    blame(alignmentFault(operation.op, kFaultDestinationAlignment), packSubject(kDestination, index, 0u, 0u),
+          destination, operation.alignment, 0u);
   }
   judgeAgainstScratch(index, destination, bytes);
   judgeUnique(destinationSet(count), index, destination, kDestination, kFaultDestinationRepeated);
@@ -60,7 +62,9 @@ void judgeDestination(uint index, uint count, uint bytes) {
 
 /// A count may break the device's limit or the input's, and is reported once.
 void judgeCount(uint value, uint limit, uint limitFault, uint declared, uint declaredFault) {
-  if (value > min(limit, declared)) blame(value > limit ? limitFault : declaredFault, value, value > limit ? limit : declared);
+  if (value > min(limit, declared)) {
+    blame(value > limit ? limitFault : declaredFault, value, value > limit ? limit : declared);
+  }
 }
 
 /// For the first lane of the last workgroup.
@@ -69,7 +73,9 @@ void judgeTriangleTotals() {
   if (total(kPrimitiveTotal) > operation.maxTotalPrimitives) {
     blame(kFaultTotalTriangles, total(kPrimitiveTotal), operation.maxTotalPrimitives);
   }
-  if (total(kVertexTotal) > operation.maxTotalVertices) blame(kFaultTotalVertices, total(kVertexTotal), operation.maxTotalVertices);
+  if (total(kVertexTotal) > operation.maxTotalVertices) {
+    blame(kFaultTotalVertices, total(kVertexTotal), operation.maxTotalVertices);
+  }
 }
 
 bool judgesTotals() { return laneIndex() == 0u && !groupIsContended; }

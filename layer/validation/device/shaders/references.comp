@@ -11,7 +11,8 @@ bool judgeReference(Item item, uint index, uint64_t address) {
     return false;
   }
   RangeMatch memory = inspect(address, kFingerprintBytes, 0u, 0u);
-  bool good = judgeRange(memory, kReference, index, 0u, address, kFingerprintBytes, kFaultReferenceInvalid, kFaultReferenceInvalid);
+  bool good = judgeRange(memory, kReference, index, 0u, address, kFingerprintBytes, kFaultReferenceInvalid,
+                         kFaultReferenceInvalid);
   if (item.set != kNone && memory.fit >= kFitUndecided) {
     Set references = Set(element(COMMAND.set, item.set, 4u), 2u * item.count, item.count, item.array, item.stride);
     judgeUnique(references, index, address, kReference, kFaultReferenceRepeated);

@@ -37,7 +37,8 @@ void resolveCount(uint64_t address, bool absent) {
   LIVE_COMMAND.liveCount = groupRecords;
   if (address != 0u || absent) return;
   atomicMax(COUNTERS.health, kLedgerIncomplete);
-  bool rejected = WORK.counts[kFaultCountInvalid] + WORK.counts[kFaultCountUsage] + WORK.counts[kFaultCountAlignment] != 0u;
+  bool rejected =
+      WORK.counts[kFaultCountInvalid] + WORK.counts[kFaultCountUsage] + WORK.counts[kFaultCountAlignment] != 0u;
   if (CONTEXT.dropsInvalidBuilds != 0u && !rejected && COMMAND.fatalOnHost == 0u) {
     LIVE_COMMAND.liveCount = countAsTheBuildReadsIt();
   }

@@ -50,5 +50,6 @@ uint setSize(uint words, uint count) { return uint(min(uint64_t(words), setWords
 
 /// A set of ledger slots.
 Set slotSet(uint count) {
-  return Set(COMMAND.set, setSize(COMMAND.setWords, count), CONTEXT.bucketCount * kBucketSlots, uint64_t(0u), uint64_t(0u));
+  return Set(COMMAND.set, setSize(COMMAND.setWords, count), CONTEXT.bucketCount * kBucketSlots, uint64_t(0u),
+             uint64_t(0u));
 }

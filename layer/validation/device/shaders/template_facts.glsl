@@ -26,12 +26,14 @@ uint64_t windowAddress(uint position, uint window) {
 Quad factsQuad(uint position, uint index) { return Quad(ringAddress(kTemplateRing, position + index)); }
 
 void storeFacts(uint position, TemplateFacts facts) {
-  factsQuad(position, 0u).value = uvec4(facts.serial, facts.clusterId, facts.triangles << 16u | facts.vertices, facts.vertexFormat);
+  factsQuad(position, 0u).value =
+      uvec4(facts.serial, facts.clusterId, facts.triangles << 16u | facts.vertices, facts.vertexFormat);
   factsQuad(position, 1u).value = uvec4(facts.leastGeometry, facts.greatestGeometry, facts.greatestIndex, facts.traits);
 }
 
 TemplateFacts loadFacts(uint position) {
   uvec4 first = factsQuad(position, 0u).value;
   uvec4 second = factsQuad(position, 1u).value;
-  return TemplateFacts(first.x, first.y, first.z >> 16u, first.z & 0xFFFFu, first.w, second.x, second.y, second.z, second.w);
+  return TemplateFacts(first.x, first.y, first.z >> 16u, first.z & 0xFFFFu, first.w, second.x, second.y, second.z,
+                       second.w);
 }

@@ -39,7 +39,8 @@ Triangles judgeFields(uvec4 head) {
   record.baseGeometry = head.w & kGeometryIndexMask;
   record.indices = List(packUint2x32(second.zw), 3u * record.count, orIfZero(second.x & 0xFFFFu, indexType), indexType);
   record.geometries = List(packUint2x32(third.zw), record.count, orIfZero(second.y & 0xFFFFu, 4u), 4u);
-  record.micromapIndices = List(packUint2x32(fourth.zw), record.count, orIfZero(second.y >> 16u, micromapType), micromapType);
+  record.micromapIndices =
+      List(packUint2x32(fourth.zw), record.count, orIfZero(second.y >> 16u, micromapType), micromapType);
   record.vertexBuffer = packUint2x32(third.xy);
   record.vertexStride = second.x >> 16u;
   record.micromapArray = packUint2x32(fourth.xy);
@@ -48,7 +49,8 @@ Triangles judgeFields(uvec4 head) {
   // The faults are gathered as bits, so that the code to report one is there once and not a dozen times.
   bool indexTypeValid = isIndexType(indexType);
   bool hasVertexStride = operation.vertexBytes != 0u && (kVariant == kOpCluster || record.vertexBuffer != 0u);
-  uint broken = uint(head.x == kNone) | uint((head.y & ~kDefinedClusterFlags) != 0u) << 1u | uint(!indexTypeValid) << 2u |
+  uint broken = uint(head.x == kNone) | uint((head.y & ~kDefinedClusterFlags) != 0u) << 1u |
+                uint(!indexTypeValid) << 2u |
                 uint(record.micromapIndices.address != 0u && !isIndexType(micromapType)) << 3u |
                 uint(truncatedBits < operation.minTruncatedBits || truncatedBits > 32u) << 4u |
                 uint(indexTypeValid && !isAligned(record.indices.stride, indexType)) << 5u |
@@ -70,12 +72,14 @@ Triangles judgeFields(uvec4 head) {
       case 7: found = uvec3(kFaultBaseReserved, (head.w & kReservedGeometryBits) >> 24u, 0u); break;
       case 8: found = uvec3(kFaultMicromapFlag, 0u, 0u); break;
       case 9:
-        found = record.count > CONTEXT.maxTriangles ? uvec3(kFaultTriangleLimit, record.count, CONTEXT.maxTriangles)
-                                                    : uvec3(kFaultDeclaredTriangles, record.count, operation.maxPrimitives);
+        found = record.count > CONTEXT.maxTriangles
+                    ? uvec3(kFaultTriangleLimit, record.count, CONTEXT.maxTriangles)
+                    : uvec3(kFaultDeclaredTriangles, record.count, operation.maxPrimitives);
         break;
       default:
-        found = record.vertices > CONTEXT.maxVertices ? uvec3(kFaultVertexLimit, record.vertices, CONTEXT.maxVertices)
-                                                      : uvec3(kFaultDeclaredVertices, record.vertices, operation.maxVertices);
+        found = record.vertices > CONTEXT.maxVertices
+                    ? uvec3(kFaultVertexLimit, record.vertices, CONTEXT.maxVertices)
+                    : uvec3(kFaultDeclaredVertices, record.vertices, operation.maxVertices);
     }
     blame(found.x, found.y, found.z);
   }
@@ -90,7 +94,8 @@ uint extentOf(List list) { return list.size != 0u ? (list.count - 1u) * list.str
 uint judgeArrays(Triangles record) {
   uint pending = 1u << kIndexBuffer | uint(record.geometries.address != 0u) << kGeometryBuffer |
                  uint(record.micromapArray != 0u) << kMicromapArray |
-                 uint(record.micromapIndices.address != 0u) << kMicromapIndexBuffer | uint(record.box != 0u) << kBoundsLimit;
+                 uint(record.micromapIndices.address != 0u) << kMicromapIndexBuffer |
+                 uint(record.box != 0u) << kBoundsLimit;
   uint readable = 0u;
   for (; pending != 0u; pending &= pending - 1u) {
     uint subject = findLSB(pending);
@@ -132,7 +137,8 @@ uvec2 judgeGeometries(Triangles record, bool readable) {
   uint allowed = max(operation.maxGeometries, 1u);
   if (bounds.y - bounds.x >= allowed && record.count > allowed) queueDistinctCount(record.geometries, allowed, true);
   bounds += record.baseGeometry;
-  judgeCount(bounds.y, CONTEXT.maxGeometryIndex, kFaultGeometryLimit, operation.maxGeometryIndex, kFaultDeclaredGeometry);
+  judgeCount(bounds.y, CONTEXT.maxGeometryIndex, kFaultGeometryLimit, operation.maxGeometryIndex,
+             kFaultDeclaredGeometry);
   return bounds;
 }
 
@@ -164,9 +170,11 @@ void saveTemplate(uint index, Triangles record, uint readable, uvec2 indexBounds
     factsQuad(position, kFactsQuads).value = loadQuad(record.box);
     factsQuad(position, kFactsQuads + 1u).value = uvec4(loadWord(record.box + 16u), loadWord(record.box + 20u), 0u, 0u);
   }
-  uint traits = (record.vertexBuffer != 0u ? kHasVertices : 0u) | (hasIndices ? kHasIndices : 0u) | windows << kWindowsShift;
-  storeFacts(position, TemplateFacts(RESOLVED.serial, currentClusterId, record.count, record.vertices, operation.vertexFormat,
-                                     geometryBounds.x, geometryBounds.y, indexBounds.y, traits));
+  uint traits =
+      (record.vertexBuffer != 0u ? kHasVertices : 0u) | (hasIndices ? kHasIndices : 0u) | windows << kWindowsShift;
+  storeFacts(position,
+             TemplateFacts(RESOLVED.serial, currentClusterId, record.count, record.vertices, operation.vertexFormat,
+                           geometryBounds.x, geometryBounds.y, indexBounds.y, traits));
   saveFactsPosition(index, position);
 }
 
@@ -189,10 +197,11 @@ uvec2 judgeRecord(uint index, uint count) {
   }
   if (kVariant == kOpCluster || record.vertexBuffer != 0u) {
     bool measurable = (readable >> kIndexBuffer & 1u) != 0u && operation.vertexBytes != 0u;
-    uint64_t last = measurable ? uint64_t(indexBounds.y) * orIfZero(record.vertexStride, operation.packedVertexBytes) : 0u;
+    uint64_t last =
+        measurable ? uint64_t(indexBounds.y) * orIfZero(record.vertexStride, operation.packedVertexBytes) : 0u;
     uint64_t bytes = measurable ? last + operation.vertexBytes : 0u;
-    judgeRange(inspect(record.vertexBuffer, bytes, last, 0u), kVertexBuffer, indexBounds.y, 0u, record.vertexBuffer, bytes,
-               kFaultVerticesInvalid, kFaultVerticesRoom);
+    judgeRange(inspect(record.vertexBuffer, bytes, last, 0u), kVertexBuffer, indexBounds.y, 0u, record.vertexBuffer,
+               bytes, kFaultVerticesInvalid, kFaultVerticesRoom);
   }
   if (kVariant == kOpTemplate && keepsFacts(index)) saveTemplate(index, record, readable, indexBounds, geometryBounds);
   judgeDestination(index, count, 1u);
