@@ -1,6 +1,7 @@
 // What each layer adds to the host's calls. Every benchmark runs under every stack, interleaved, in one process.
 #include <benchmark/benchmark.h>
 
+#include <chrono>
 #include <deque>
 #include <mutex>
 #include <random>
@@ -9,6 +10,7 @@
 #include "kit/pipelines.h"
 #include "support/builders.h"
 #include "support/rig.h"
+#include "support/semaphores.h"
 
 namespace clasp::test {
 namespace {
@@ -76,7 +78,7 @@ template <typename Record>
 void timeCommands(benchmark::State& state, const kit::Device& device, Record record) {
   const kit::Commands commands(device);
   // The first recording is untimed, since it compiles the layer's pipelines.
-do {
+  do {
     commands.begin();
     for (int i = 0; i < kCallsPerRecording; ++i) record(commands);
     commands.end();
@@ -116,22 +118,29 @@ void createBuffer(benchmark::State& state, const Stack& stack) {
   }
 }
 
-/// Only the call is timed. A buffer is created before each, so that the address table has changed.
+/// Only the call is timed, behind a gate that keeps the driver's thread asleep. The address table changes before each.
 template <size_t LiveBuffers>
 void submit(benchmark::State& state, const Stack& stack) {
   const Scene& scene = sceneFor(stack, LiveBuffers);
   const Crowd crowd(scene.device, 1);
+  const Timeline gate(scene.device);
   const kit::Commands commands(scene.device);
   scene.operation.storedCount() = 0;
-  commands.begin();
+  commands.begin(VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
   commands.build(scene.operation.info);
   commands.end();
-  while (state.KeepRunning()) {
-    kit::BareBuffer buffer(scene.device, kSmallBytes, kit::kAnyUse);
-    crowd.bind(buffer, 0);
-    const double start = threadSeconds();
-    kit::check(commands.submit());
-    state.SetIterationTime(threadSeconds() - start);
+  for (uint64_t value = 1; state.KeepRunningBatch(kCallsPerRecording); value += 2) {
+    gate.submit(commands, value);
+    std::chrono::duration<double> spent{};
+    for (int i = 0; i < kCallsPerRecording; ++i) {
+      kit::BareBuffer buffer(scene.device, kSmallBytes, kit::kAnyUse);
+      crowd.bind(buffer, 0);
+      const auto start = std::chrono::steady_clock::now();
+      kit::check(commands.submit());
+      spent += std::chrono::steady_clock::now() - start;
+    }
+    state.SetIterationTime(spent.count());
+    gate.signal(value);
     kit::check(vkQueueWaitIdle(scene.device.queues[0]));
   }
 }
@@ -170,8 +179,8 @@ void registerBenchmarks() {
     add("record_build_100k_buffers_2_threads", recordBuild<100'000>)->Threads(2);
     add("create_bind_destroy_buffer", createBuffer<0>);
     add("create_bind_destroy_100k_buffers", createBuffer<100'000>);
-    add("submit", submit<0>)->UseManualTime()->MinTime(0.01);
-    add("submit_100k_buffers", submit<100'000>)->UseManualTime()->MinTime(0.01);
+    add("submit", submit<0>)->UseManualTime()->MinTime(0.0002);
+    add("submit_100k_buffers", submit<100'000>)->UseManualTime()->MinTime(0.0002);
     add("unrelated_command", unrelatedCommand);
     add("bind_pipeline", bindPipeline);
     add("begin_and_end_rendering", beginAndEndRendering);
@@ -192,8 +201,8 @@ int main(int argc, char** argv) try {
   Overheads overheads;
   // Before anything is loaded, so that each child process starts alike.
   if (benchmark::GetBenchmarkFilter().empty()) {
-overheads.measureGrowth([](const Stack& stack, size_t liveBuffers) { sceneFor(stack, liveBuffers); });
-}
+    overheads.measureGrowth([](const Stack& stack, size_t liveBuffers) { sceneFor(stack, liveBuffers); });
+  }
   registerBenchmarks();
   benchmark::RunSpecifiedBenchmarks(&overheads);
   scenes.clear();

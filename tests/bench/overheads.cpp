@@ -9,12 +9,6 @@
 
 namespace clasp::test {
 
-double threadSeconds() {
-  timespec now = {};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-}
-
 void Overheads::add(const std::string& work, std::string_view stack, double cost) {
   const auto index = std::ranges::find(kStacks, stack, &Stack::name) - kStacks.begin();
   double& least = costs_[work].at(index);

@@ -16,9 +16,6 @@ inline const std::array<Stack, 5> kStacks = {{
     {"vkclasp", {kValidation, kSimulator}, {{"report_file", "/dev/null"}}},
 }};
 
-/// The calling thread's processor time, which leaves out a driver thread that preempts it.
-double threadSeconds();
-
 /// Gathers each benchmark's fastest repetition under each stack, and prints what the layers add to the first.
 class Overheads : public benchmark::BenchmarkReporter {
  public:

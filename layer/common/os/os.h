@@ -21,14 +21,23 @@ bool isAligned(const Structure* pointer) {
   return reinterpret_cast<uintptr_t>(pointer) % alignof(Structure) == 0;
 }
 
+/// Most arguments are a caller's variables, in the very page that the stack has reached.
+template <typename Structure>
+bool isInCurrentStackPage(const Structure* pointer) {
+  constexpr uintptr_t kSmallestPage = 4096;
+  const char here = 0;
+  const uintptr_t page = reinterpret_cast<uintptr_t>(&here) & ~(kSmallestPage - 1);
+  return reinterpret_cast<uintptr_t>(pointer) - page <= kSmallestPage - sizeof(Structure);
+}
+
 template <typename Structure>
 bool canRead(const Structure* pointer) {
-  return isAligned(pointer) && isReadable(pointer, sizeof(Structure));
+  return isAligned(pointer) && (isInCurrentStackPage(pointer) || isReadable(pointer, sizeof(Structure)));
 }
 
 template <typename Structure>
 bool canWrite(const Structure* pointer) {
-  return isAligned(pointer) && isWritable(pointer, sizeof(Structure));
+  return isAligned(pointer) && (isInCurrentStackPage(pointer) || isWritable(pointer, sizeof(Structure)));
 }
 
 /// A file that several processes can append to at once, each append staying in one piece.
