@@ -146,13 +146,13 @@ int main(int argc, char** argv) try {
   uint32_t divisor = 1;
   uint32_t live = 4'000'000;
   uint32_t runs = 41;
-bool eachPass = false;
+  bool eachPass = false;
   std::string filter;
   app.add_option("--divide", divisor, "Divide every count by this")->check(CLI::PositiveNumber);
   app.add_option("--live", live, "Other objects that are in the ledger throughout")->capture_default_str();
   app.add_option("--runs", runs, "Runs of each build")->check(CLI::PositiveNumber)->capture_default_str();
   app.add_flag("--passes", eachPass, "Time each pass, which adds a little");
-app.add_option("--filter", filter, "Only workloads whose name has this in it");
+  app.add_option("--filter", filter, "Only workloads whose name has this in it");
   CLI11_PARSE(app, argc, argv);
   isolateEnvironment();
 

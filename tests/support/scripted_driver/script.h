@@ -15,7 +15,7 @@ inline constexpr const char* kFutureExtension = "VK_CLASP_future_extension";
 /// Its address is the scripted driver's one layer setting.
 struct Script {
   enum Moment { kAfterDispatch, kBeforeBuild, kAfterBuild };
-static constexpr uint32_t kTransferFamily = 7;
+  static constexpr uint32_t kTransferFamily = 7;
   static constexpr uint32_t kAliasQueueIndex = 99;
 
   bool ignoresBuilds = false;
