@@ -9,9 +9,9 @@ namespace clasp {
 namespace {
 
 /// Enough threads to fill a large GPU, and few enough that a pass with nothing to do is over in microseconds.
-constexpr uint32_t kGroupsOnGpu = 2560;
+constexpr uint32_t kGroupsOnGpu = 1280;
 /// A CPU has few threads to fill, and pays for each workgroup.
-constexpr uint32_t kGroupsOnCpu = 256;
+constexpr uint32_t kGroupsOnCpu = 128;
 
 bool isCpu(const Device& device) {
   VkPhysicalDeviceProperties properties;

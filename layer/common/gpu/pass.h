@@ -10,7 +10,7 @@
 
 CLASP_SHARED_BEGIN(clasp)
 
-const uint32_t kGroupSize = 64u;
+const uint32_t kGroupSize = 128u;
 const uint32_t kArgumentShift = 9u;
 const uint32_t kArgumentBytes = 1u << kArgumentShift;
 const uint32_t kBaseBits = 15u;  // Vulkan promises only 65,535 workgroups along each axis.

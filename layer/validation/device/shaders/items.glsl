@@ -4,32 +4,25 @@ layout(buffer_reference, std430, buffer_reference_align = 16) buffer ItemRef { I
 
 ItemRef itemAt(uint index) { return ItemRef(element(COMMAND.items, index, 32u)); }
 
-// For each lane: where its BLAS's items start, and how many there are.
-shared uvec2 groupItems[kGroupSize];
-shared bool groupHasLongBlas;
-shared Item groupItem;
-Item ownItem;
+// The BLAS of this round that have more than one item: the first item, then its place and the number of items.
+shared Item longItems[kGroupSize];
+shared uvec2 longPlaces[kGroupSize];
+shared uint longCount;
 
 /// For the whole workgroup, before and after each lane has had the chance to call addItems() once.
 void beginItems() {
-  groupItems[laneIndex()] = uvec2(0u);
-  groupHasLongBlas = false;
+  if (laneIndex() == 0u) longCount = 0u;
   barrier();
 }
 
 void endItems() {
   barrier();
-  for (uint owner = 0u; groupHasLongBlas && owner < kGroupSize; ++owner) {
-    uvec2 range = groupItems[owner];
-    if (range.y <= 1u) continue;
-    if (laneIndex() == owner) groupItem = ownItem;
-    barrier();
-    Item item = groupItem;
-    for (uint i = 1u + laneIndex(); i < range.y; i += kGroupSize) {
+  for (uint owner = 0u; owner < longCount; ++owner) {
+    Item item = longItems[owner];
+    for (uint i = 1u + laneIndex(); i < longPlaces[owner].y; i += kGroupSize) {
       item.first = i * kReferencesPerItem;
-      itemAt(range.x + i).value = item;
+      itemAt(longPlaces[owner].x + i).value = item;
     }
-    barrier();
   }
   barrier();
 }
@@ -41,9 +34,12 @@ bool addItems(Item item) {
   uint first = mayFit ? atomicAdd(WORK.items, items) : kNone;
   uint room = first < COMMAND.itemCapacity ? min(items, COMMAND.itemCapacity - first) : 0u;
   if (room < items) noteGap(kGapOverflow);
-  if (room != 0u) itemAt(first).value = ownItem = item;
-  if (room > 1u) groupHasLongBlas = true;
-  groupItems[laneIndex()] = uvec2(first, room);
+  if (room != 0u) itemAt(first).value = item;
+  if (room > 1u) {
+    uint owner = atomicAdd(longCount, 1u);
+    longItems[owner] = item;
+    longPlaces[owner] = uvec2(first, room);
+  }
   return room == items;
 }
 
