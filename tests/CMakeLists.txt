@@ -53,6 +53,7 @@ function(clasp_add_suite target)
   clasp_add_test_program(${target} ${sources})
   target_link_libraries(${target} PRIVATE clasp_test_support clasp_common nlohmann_json::nlohmann_json)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600
+    ENVIRONMENT VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1 # LeakSanitizer must know the driver's leaks by name.
     LABELS ${target} FIXTURES_REQUIRED no_fired_rules FIXTURES_SETUP fired_rules)
 endfunction()
 clasp_add_suite(clasp-hardening-tests hardening/*.cpp)

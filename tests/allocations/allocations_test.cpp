@@ -86,12 +86,16 @@ TEST(Allocations, EachCanFailDuringCreation) {
   EXPECT_GT(failing, 50);
 }
 
-TEST(Allocations, EachCanFailDuringUseWithNoFalseAlarm) {
+/// In two halves, which can run side by side.
+struct AllocationsInUse : testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(, AllocationsInUse, testing::Values(1, 2));
+
+TEST_P(AllocationsInUse, CanEachFailWithNoFalseAlarm) {
   const TemporaryFolder folder;
   Choices choices = kLean;
   choices.settings["report_file"] = folder.path / "report.jsonl";
-  int failing = 1;
-  for (;; ++failing) {
+  int failing = GetParam();
+  for (;; failing += 2) {
     SCOPED_TRACE(failing);
     Program program(choices);
     program.inbox.tolerated = {"sType-sType", "10488", "checks-incomplete", "report-unwritable"};

@@ -37,7 +37,7 @@ void isolateEnvironment() {
   // Compiling the shaders takes lavapipe seconds, so every test shares one cache.
   std::filesystem::create_directories(build + "/tests/cache");
   os::setEnvironment("XDG_CACHE_HOME", build + "/tests/cache");
-  os::setEnvironment("VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1");
+
   os::setEnvironment("VK_DRIVER_FILES", driver);
   os::setEnvironment("VK_LAYER_PATH", fmt::format("{0}/{1}:{0}/tests/{1}:{2}", build, CLASP_EXPLICIT_DIR, khronos));
 }
