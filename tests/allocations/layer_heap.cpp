@@ -2,6 +2,7 @@
 
 #include <execinfo.h>
 #include <link.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <array>
@@ -85,6 +86,11 @@ void* operator new(size_t size) {
 }
 void* operator new(size_t size, std::align_val_t alignment) {
   return clasp::test::allocate(size, static_cast<size_t>(alignment), __builtin_return_address(0));
+}
+// A sanitizer has its own of these, whose blocks would not suit the deletes below.
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept { return std::malloc(size); }
+void* operator new(size_t size, std::align_val_t alignment, const std::nothrow_t& /*tag*/) noexcept {
+  return memalign(static_cast<size_t>(alignment), size);
 }
 void operator delete(void* block) noexcept { clasp::test::release(block); }
 void operator delete(void* block, size_t /*size*/) noexcept { clasp::test::release(block); }

@@ -1,5 +1,6 @@
 // The input is a list of edits to a valid command, which then goes through both of the extension's commands.
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "fuzz/fuzzed_device.h"
@@ -8,14 +9,14 @@
 namespace clasp::test {
 namespace {
 
-/// In one piece, so that an edit can make any pointer aim at any structure. The tail keeps such a read inside it.
 struct Arguments {
   CommandsInfo info;
   VkClusterAccelerationStructureTriangleClusterInputNV triangles;
   VkClusterAccelerationStructureClustersBottomLevelInputNV bottomLevel;
   VkClusterAccelerationStructureMoveObjectsInputNV move;
   Sizes sizes;
-  std::array<uint64_t, 8> tail;
+  /// Room for a larger structure to be read at `sizes`.
+  std::array<uint64_t, 4> tail;
 };
 
 struct Edit {
@@ -26,26 +27,37 @@ struct Edit {
 };
 
 void applyEdit(const Edit& edit, Arguments& arguments, const Operation& operation) {
-  constexpr size_t kEditable = offsetof(Arguments, tail);
+  const std::array buffers = {&operation.records, &operation.addresses, &*operation.scratch, &*operation.objects};
+  const std::array<uint64_t, 3> wide = {edit.small, ~uint64_t{edit.small},
+                                        buffers[edit.large % 4]->address + edit.small};
   auto* bytes = reinterpret_cast<char*>(&arguments);
-  const std::array<uint64_t, 5> wide = {
-      0,
-      reinterpret_cast<uintptr_t>(bytes) + edit.small % kEditable,
-      std::array{&operation.records, &operation.addresses, &*operation.scratch, &*operation.objects}[edit.large % 4]
-              ->address +
-          edit.small,
-      kNowhere + edit.large,
-      ~uint64_t{edit.small},
-  };
   if (edit.kind < wide.size()) {
-    std::memcpy(bytes + size_t{8} * edit.place % kEditable, &wide[edit.kind], 8);
-    return;
+    std::memcpy(bytes + size_t{8} * edit.place % sizeof arguments, &wide[edit.kind], 8);
+  } else {
+    std::memcpy(bytes + size_t{4} * edit.place % sizeof arguments, &edit.large, 4);
   }
-  // Half of a pointer could aim it at any of the process's memory, which the sanitizer may have poisoned.
-  char* word = bytes + size_t{4} * edit.place % kEditable;
-  uint64_t whole = 0;
-  std::memcpy(&whole, word - (word - bytes) % 8, 8);
-  if (whole >> 44 == 0) std::memcpy(word, &edit.large, (word - bytes) % 8 == 0 ? 4 : 1);
+}
+
+/// A pointer's value chooses among targets. Any mapped memory is fair for the layer to read, but not for a sanitizer.
+void aimPointers(Arguments& arguments) {
+  const std::array<const void*, 11> targets = {nullptr,
+                                               &arguments.triangles,
+                                               &arguments.bottomLevel,
+                                               &arguments.move,
+                                               &arguments.info,
+                                               &arguments.info.input,
+                                               &arguments.sizes,
+                                               reinterpret_cast<char*>(&arguments.move) + 4,
+                                               std::bit_cast<void*>(kNowhere),
+                                               std::bit_cast<void*>(uintptr_t{8}),
+                                               std::bit_cast<void*>(~uintptr_t{7})};
+  for (void* field : std::array<void*, 7>{
+           &arguments.info.pNext, &arguments.info.input.pNext, &arguments.info.input.opInput,
+           &arguments.triangles.pNext, &arguments.bottomLevel.pNext, &arguments.move.pNext, &arguments.sizes.pNext}) {
+    uintptr_t choice = 0;
+    std::memcpy(&choice, field, sizeof choice);
+    std::memcpy(field, &targets[choice % targets.size()], sizeof choice);
+  }
 }
 
 }  // namespace
@@ -59,12 +71,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const auto query = KIT_COMMAND(fuzzed.device, vkGetClusterAccelerationStructureBuildSizesNV);
 
   Arguments arguments = {valid.info, valid.triangles, valid.bottomLevel, valid.move, valid.needs};
-  arguments.info.input.opInput.pTriangleClusters = &arguments.triangles;
+  arguments.info.input.opInput = std::bit_cast<VkClusterAccelerationStructureOpInputNV>(uintptr_t{1});
   for (size_t offset = 0; offset + sizeof(Edit) <= size; offset += sizeof(Edit)) {
     Edit edit = {};
     std::memcpy(&edit, data + offset, sizeof edit);
     applyEdit(edit, arguments, valid);
   }
+  aimPointers(arguments);
   query(fuzzed.device.handle, &arguments.info.input, &arguments.sizes);
   commands->begin();
   commands->build(arguments.info);

@@ -11,6 +11,12 @@
 
 #include "common/os/os.h"
 
+/// The driver keeps its compiler's state until the process ends. Khronos' layer is what finds leaked Vulkan objects.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer looks for this name.
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
+  return "leak:libLLVM\nleak:libvulkan_lvp\n";
+}
+
 namespace clasp::test {
 
 std::filesystem::path buildFolder() { return os::executablePath().parent_path().parent_path(); }
