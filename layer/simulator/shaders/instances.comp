@@ -34,8 +34,8 @@ void copyInstance(uint index) {
   }
 }
 
-/// Lavapipe loses the active instances that follow an inactive or masked-out one. So each of those becomes a twin of
-/// an active one, shrunk to a point that no ray will pass through.
+/// Lavapipe loses the active instances that follow an inactive one, and masking it out is no better. So it becomes a
+/// twin of an active one, shrunk to a point that no ray will pass through.
 void fillGap(uint index) {
   if (!kRunsOnCpu || index >= JOB.lastOrdinary || loadAddress(copyOf(index) + kReferenceOffset) != 0u) return;
   const float kScale = 1e-12;

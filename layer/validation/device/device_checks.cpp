@@ -248,7 +248,8 @@ void DeviceChecks::checkTopLevel(ValidatedCommandBuffer& buffer,
         reserveUpTo(recorder, &Command::items, count + savedReferences / kReferencesPerItem, sizeof(Item));
     recorder.before.add(pass(Shader::kResolve, 1), 1);
     recorder.before.add(pass(Shader::kInstances), count);
-    recorder.before.add(pass(Shader::kInstances, 1), std::max<uint64_t>(count * 16, 8 * kLeastSweepThreads));
+    recorder.before.add(pass(Shader::kInstances, 1),
+                        std::max<uint64_t>(count * kLanesPerShortItem, 8 * kLeastSweepThreads));
     recorder.commit(kName, infoIndex, 0);
     Injection(buffer).run(startOf(kBuildAccess.stages), recorder.before, kAfterChecks);
   });

@@ -137,6 +137,8 @@ struct Context {
 CLASP_SHARED uint64_t setWordsFor(uint64_t members) { return 4u * members + 2u; }
 
 const uint32_t kReferencesPerItem = 256u;
+const uint32_t kLanesPerShortItem = 16u;
+const uint32_t kLanesPerLongItem = 64u;
 
 // A workgroup's share of one BLAS's references.
 struct Item {

@@ -15,7 +15,6 @@ layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Ea
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer CountersRef { LedgerCounters value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer ProgressRef { Progress value; };
 
-
 uint64_t commandAddress;
 uint64_t contextAddress;
 uint64_t workAddress;

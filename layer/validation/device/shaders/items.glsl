@@ -46,4 +46,7 @@ bool addItems(Item item) {
 uint itemCount() { return groupIsContended ? 0u : min(WORK.items, COMMAND.itemCapacity); }
 
 /// A short BLAS would leave most of a workgroup idle.
-uint lanesPerItem(uint items) { return total(kPrimitiveTotal) > 32u * uint64_t(items) ? 64u : 16u; }
+uint lanesPerItem(uint items) {
+  bool areLong = total(kPrimitiveTotal) > kLanesPerLongItem / 2u * uint64_t(items);
+  return areLong ? kLanesPerLongItem : kLanesPerShortItem;
+}

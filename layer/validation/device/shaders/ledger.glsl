@@ -68,6 +68,7 @@ uint sealOf(LedgerEntry entry, uint64_t address, uint flags) {
 }
 
 uint kindOf(LedgerEntry entry) { return entry.seal & kKindBits; }
+/// Entries move as two quads: stored as a structure, they doubled the time of the pass that writes them.
 uint64_t entryAddress(uint slot) { return element(CONTEXT.entries, slot, 32u); }
 
 /// False for an entry that is missing, another address's, or half written by another queue.
@@ -200,7 +201,8 @@ void forgetObject(uint64_t address, uint slot) {
 uint64_t ringAddress(uint ring, uint position) {
   return element(CONTEXT.rings[ring], position & (CONTEXT.ringQuads - 1u), 16u);
 }
-bool isInRing(uint ring, uint position) { return COUNTERS.ringHeads[ring] - position - 1u < CONTEXT.ringQuads; }
+bool isBehind(uint head, uint position) { return head - position - 1u < CONTEXT.ringQuads; }
+bool isInRing(uint ring, uint position) { return isBehind(COUNTERS.ringHeads[ring], position); }
 
 /// Returns kNone if the facts would push out too much else.
 uint reserveInRing(uint ring, uint quads) {
@@ -209,8 +211,9 @@ uint reserveInRing(uint ring, uint quads) {
 
 /// A ring's record starts with the serial of its build, which no later record at that position can have.
 bool hasFacts(uint ring, LedgerEntry entry) {
-  uint age = EarlierCountersRef(CONTEXT.counters).value.ringHeads[ring] - entry.facts - 1u;
-  return entry.facts != kNone && age < CONTEXT.ringQuads && loadWord(ringAddress(ring, entry.facts)) == entry.origin;
+  uint head = EarlierCountersRef(CONTEXT.counters).value.ringHeads[ring];
+  return entry.facts != kNone && isBehind(head, entry.facts) &&
+         loadWord(ringAddress(ring, entry.facts)) == entry.origin;
 }
 
 uint64_t savedReference(uint facts, uint index) {

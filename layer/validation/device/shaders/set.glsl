@@ -32,7 +32,6 @@ uint findInSet(Set set, uint64_t key, uint member, bool adds) {
     if (set.array == 0u ? other == member : other < set.limit && loadAddress(set.array + other * set.stride) == key) {
       return other == member && set.array != 0u ? kSetAbsent : other;
     }
-    
   }
   noteGap(kGapOverflow);
   return kSetFull;
