@@ -5,7 +5,7 @@ set(CLASP_DEPS_DIR "${PROJECT_BINARY_DIR}/deps" CACHE PATH "Where provisioned de
 function(clasp_provision_conda prefix)
   set(packages
     libvulkan-headers=1.4.341.0 libvulkan-loader=1.4.341.0 vulkan-validation-layers=1.4.341.0 mesa-lavapipe=26.2.3
-    glslang=16.6.0 spirv-headers=1.4.350.0 fmt=12.2.0 nlohmann_json=3.12.0 xxhash=0.8.3 cli11=2.7.2
+    glslang=16.6.0 spirv-headers=1.4.350.0 nlohmann_json=3.12.0 xxhash=0.8.3 cli11=2.7.2
     meshoptimizer=1.0.1 gtest=1.18.0 benchmark=1.9.5 python=3.11 jsonschema=4.26.0)
   string(SHA1 pins "${packages}")
   if(EXISTS "${prefix}/clasp-${pins}")

@@ -15,16 +15,13 @@ target_include_directories(clasp_options INTERFACE "${PROJECT_SOURCE_DIR}/layer"
 # The chosen Vulkan headers come first, since the other folders may have some too.
 target_include_directories(clasp_options SYSTEM INTERFACE
   "${vulkan_include}" "${CLASP_SPIRV_INCLUDE_DIR}" "${CLASP_XXHASH_INCLUDE_DIR}")
-target_link_libraries(clasp_options INTERFACE Vulkan::Headers fmt::fmt-header-only Threads::Threads)
+target_link_libraries(clasp_options INTERFACE Vulkan::Headers Threads::Threads)
 if(MSVC)
   target_compile_options(clasp_options INTERFACE /W3 /utf-8 /Zc:preprocessor)
 else()
   target_compile_options(clasp_options INTERFACE
     -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
     -ffunction-sections -fdata-sections)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    target_compile_options(clasp_options INTERFACE -Wno-restrict) # GCC bug 105651: it fires on string concatenation.
-  endif()
   target_link_options(clasp_options INTERFACE LINKER:--gc-sections $<$<BOOL:${MINGW}>:-static>)
 endif()
 
@@ -56,7 +53,7 @@ endfunction()
 # clasp_add_layer(TARGET DESCRIPTION OBJECT_LIBRARY ROOT <prefix in the build tree> [IMPLICIT])
 function(clasp_add_layer target description objects)
   cmake_parse_arguments(PARSE_ARGV 3 arg "IMPLICIT" "ROOT" "")
-  add_library(${target} MODULE "${PROJECT_SOURCE_DIR}/layer/common/entry_point.cpp")
+  add_library(${target} MODULE "${PROJECT_SOURCE_DIR}/layer/vk/entry_point.cpp")
   target_link_libraries(${target} PRIVATE ${objects})
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${arg_ROOT}/${CLASP_LAYER_DIR}>")
   if(WIN32)
@@ -66,7 +63,7 @@ function(clasp_add_layer target description objects)
     set(library "lib${target}.so")
     # nodelete: the layer's few globals are never destroyed, so that they outlive the program's static objects.
     target_link_options(${target} PRIVATE
-      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/layer/common/exports.map" LINKER:-z,nodelete)
+      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/layer/vk/exports.map" LINKER:-z,nodelete)
   endif()
 
   cmake_path(RELATIVE_PATH CLASP_LAYER_DIR BASE_DIRECTORY "${CLASP_EXPLICIT_DIR}" OUTPUT_VARIABLE folder)

@@ -79,6 +79,11 @@ def constants(catalogue: Json) -> list[str]:
     return [*lines, f"const uint32_t kFatalDeviceFaults[] = {{{words}}};"]
 
 
+def positional(text: str) -> str:
+    """std::format has no named arguments, so these follow a finding's four values."""
+    return text.replace("{input}", "{4}").replace("{record}", "{5}").replace("{text}", "{6}")
+
+
 def table(catalogue: Json, specification: dict[str, Json]) -> list[str]:
     def identity(rule_id: str) -> str:
         entry = specification.get(rule_id, {"text": "", "page": ""})
@@ -90,7 +95,7 @@ def table(catalogue: Json, specification: dict[str, Json]) -> list[str]:
         rule = fault.rule
         ids = f"{identity(rule['id'])}, {identity(rule.get('template_id') or rule['id'])}"
         severity = f"Severity::k{fault.severity.capitalize()}"
-        lines.append(f"{{{ids}, {severity}, {json.dumps(fault.fatal)}, {literal(fault.text)}}},")
+        lines.append(f"{{{ids}, {severity}, {json.dumps(fault.fatal)}, {literal(positional(fault.text))}}},")
     lines += ["};", "constexpr GapInfo kGaps[] = {"]
     for gap in sorted(catalogue["gaps"].values(), key=lambda gap: gap["by"] == "host"):
         lines.append(f"{{{literal(gap['key'])}, {literal(gap['text'])}, {json.dumps(gap.get('routine', False))}}},")

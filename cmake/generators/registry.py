@@ -1,4 +1,4 @@
-"""Turns vk.xml into the tables that layer/common/registry.h declares."""
+"""Turns vk.xml into the tables that layer/vk/registry.h declares."""
 
 import argparse
 import xml.etree.ElementTree as ET

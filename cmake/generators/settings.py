@@ -49,7 +49,7 @@ def header(description: Json, namespace: str) -> list[str]:
     members = [(camel_case(setting["key"]), *member(setting)) for setting in settings]
     return [
         "#pragma once",
-        '#include "common/settings/setting_reader.h"',
+        '#include "vk/settings/setting_reader.h"',
         f"namespace {namespace} {{",
         f"inline constexpr const char* kLayerName = {literal(description['name'])};",
         f"inline constexpr const char* kEnvironmentPrefix = {literal(description['environment_prefix'])};",

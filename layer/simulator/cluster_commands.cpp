@@ -1,7 +1,7 @@
 // The extension's two commands.
-#include "common/os/os.h"
-#include "common/vulkan_util.h"
+#include "base/os/os.h"
 #include "simulator/passes.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::simulator {
 namespace {

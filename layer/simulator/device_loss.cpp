@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "common/submissions.h"
-#include "common/vulkan_util.h"
 #include "simulator/simulated_device.h"
+#include "vk/submissions.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::simulator {
 namespace {

@@ -1,11 +1,11 @@
 // Advertises the extension on physical devices that lack it.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
+#include <format>
+#include <print>
 
-#include "common/vulkan_util.h"
 #include "simulator/simulated_device.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp {
 namespace simulator {
@@ -18,7 +18,7 @@ Settings readSettings(const VkInstanceCreateInfo& info) {
   SettingReader reader(kLayerName, kEnvironmentPrefix, info);
   Settings settings;
   settings.read(reader);
-  const auto requirePowerOfTwo = [&](const char* key, uint32_t Settings::*alignment) {
+  const auto requirePowerOfTwo = [&](const char* key, uint32_t Settings::* alignment) {
     if (std::has_single_bit(settings.*alignment)) return;
     reader.reject(key, std::to_string(settings.*alignment), "a power of two");
     settings.*alignment = Settings().*alignment;
@@ -28,7 +28,7 @@ Settings readSettings(const VkInstanceCreateInfo& info) {
   requirePowerOfTwo("bottom_level_alignment", &Settings::bottomLevelAlignment);
   requirePowerOfTwo("scratch_alignment", &Settings::scratchAlignment);
   requirePowerOfTwo("template_bounds_alignment", &Settings::templateBoundsAlignment);
-  for (const std::string& problem : reader.problems()) fmt::print(stderr, "{}: {}\n", kLayerName, problem);
+  for (const std::string& problem : reader.problems()) std::print(stderr, "{}: {}\n", kLayerName, problem);
   return settings;
 }
 

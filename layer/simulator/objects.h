@@ -2,7 +2,7 @@
 #ifndef CLASP_SIMULATOR_OBJECTS_H
 #define CLASP_SIMULATOR_OBJECTS_H
 
-#include "common/shared.h"
+#include "base/shared.h"
 
 CLASP_SHARED_BEGIN(clasp::simulator)
 

@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "common/gpu/injection.h"
+#include "gpu/injection.h"
 #include "simulator/simulated_device.h"
 
 namespace clasp::simulator {

@@ -1,11 +1,11 @@
 // Takes the extension out of shaders and pipelines before the driver sees them.
 #include <algorithm>
 
-#include "common/pipeline_stages.h"
-#include "common/spirv.h"
-#include "common/vulkan_util.h"
+#include "base/spirv.h"
 #include "simulator/shader_rewrite.h"
 #include "simulator/simulated_device.h"
+#include "vk/pipeline_stages.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::simulator {
 namespace {

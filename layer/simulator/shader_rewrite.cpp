@@ -4,7 +4,7 @@
 #include <set>
 #include <string_view>
 
-#include "common/spirv.h"
+#include "base/spirv.h"
 
 namespace clasp::simulator {
 namespace {

@@ -1,6 +1,6 @@
 #include "simulator/simulated_device.h"
 
-#include "common/vulkan_util.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::simulator {
 namespace {

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <mutex>
 
-#include "common/cluster_device.h"
 #include "simulator/sizes.h"
 #include "simulator_settings.h"
+#include "track/tracked_device.h"
 
 namespace clasp::simulator {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/os/os.h"
-#include "common/vulkan_util.h"
+#include "base/os/os.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::simulator {
 namespace {

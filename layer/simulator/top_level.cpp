@@ -1,7 +1,7 @@
 // Lets ordinary TLAS builds name simulated BLAS, by giving the driver a copy of the instances without them.
-#include "common/top_level_builds.h"
-#include "common/vulkan_util.h"
 #include "simulator/passes.h"
+#include "vk/top_level_builds.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::simulator {
 namespace {

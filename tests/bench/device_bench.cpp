@@ -1,9 +1,10 @@
 // The device time that Clasp's default settings add to one build: the whole command's, less the simulator's own.
 #include <CLI/CLI.hpp>
-#include <fmt/ranges.h>
 
 #include <chrono>
+#include <format>
 #include <numeric>
+#include <print>
 #include <random>
 
 #include "kit/pipelines.h"
@@ -159,7 +160,7 @@ int main(int argc, char** argv) try {
   Workshop shop(divisor);
   Builders residents(shop.device, kit::Placement::kDeviceLocal);
   if (live != 0) residents.execute(residents.clusters(kImplicit, {shop.scaled(live), 1, 3}));
-  fmt::print("{}, {} other live objects, median of {} runs, in ms\n{:<36}{:>10}{:>8}{:>8}  parts\n",
+  std::print("{}, {} other live objects, median of {} runs, in ms\n{:<36}{:>10}{:>8}{:>8}  parts\n",
              shop.device.properties.deviceName, live / divisor, runs, "", "simulator", "added", "target");
   for (const Workload& workload : kWorkloads) {
     if (std::string_view(workload.name).find(filter) == std::string_view::npos) continue;
@@ -169,9 +170,9 @@ int main(int argc, char** argv) try {
     const Timing timing = shop.time(operation, runs, eachPass);
     shop.destroyOperations();
     const std::string target =
-        workload.targetMilliseconds != 0 ? fmt::format("{:.3f}", workload.targetMilliseconds) : "";
-    fmt::print("{:<36}{:>10.3f}{:>8.3f}{:>8}  {:.3f}\n", workload.name, timing.driver, timing.added(), target,
-               fmt::join(timing.passes, " "));
+        workload.targetMilliseconds != 0 ? std::format("{:.3f}", workload.targetMilliseconds) : "";
+    std::print("{:<36}{:>10.3f}{:>8.3f}{:>8}  {:n:.3f}\n", workload.name, timing.driver, timing.added(), target,
+               timing.passes);
   }
   return Rig::spoilt ? 1 : 0;
 } catch (const std::exception& error) {

@@ -1,10 +1,11 @@
 #include "bench/overheads.h"
 
-#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <format>
+#include <print>
 #include <span>
 
 namespace clasp::test {
@@ -40,24 +41,24 @@ void Overheads::measureGrowth(const std::function<void(const Stack&, size_t)>& s
       const auto milliseconds = [](timeval time) {
         return static_cast<double>(time.tv_sec * 1000000 + time.tv_usec) / 1e3;
       };
-      add(fmt::format("start with {:>7} buffers, ms", buffers), stack.name,
+      add(std::format("start with {:>7} buffers, ms", buffers), stack.name,
           milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime));
-      add(fmt::format("start with {:>7} buffers, MB resident", buffers), stack.name,
+      add(std::format("start with {:>7} buffers, MB resident", buffers), stack.name,
           static_cast<double>(usage.ru_maxrss) / 1e3);
     }
   }
 }
 
 void Overheads::print() const {
-  fmt::print("{:<42}{:>10}{:>12}{:>22}{:>22}{:>22}\n", "", "no layer", "+ Khronos", "+ Clasp, host only",
+  std::print("{:<42}{:>10}{:>12}{:>22}{:>22}{:>22}\n", "", "no layer", "+ Khronos", "+ Clasp, host only",
              "+ Clasp, default", "+ with report_file");
   for (const auto& [work, costs] : costs_) {
     const double peer = costs[1] - costs[0];
-    fmt::print("{:<42}{:>10.1f}{:>12.1f}", work, costs[0], peer);
+    std::print("{:<42}{:>10.1f}{:>12.1f}", work, costs[0], peer);
     for (const double cost : std::span(costs).subspan(2)) {
-      fmt::print("{:>13.1f} ({:>5.2f}x)", cost - costs[0], (cost - costs[0]) / peer);
+      std::print("{:>13.1f} ({:>5.2f}x)", cost - costs[0], (cost - costs[0]) / peer);
     }
-    fmt::print("\n");
+    std::print("\n");
   }
 }
 

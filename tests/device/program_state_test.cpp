@@ -13,8 +13,7 @@ struct StatefulProgram : Program {
   using Program::Program;
 
   /// Binds, builds a faulty record, and dispatches without binding again. Returns what the dispatch stored.
-  uint32_t dispatchAfterBuild(
-      const std::function<void()>& bind, const std::function<void()>& end = [] {}) {
+  uint32_t dispatchAfterBuild(const std::function<void()>& bind, const std::function<void()>& end = [] {}) {
     const Operation& operation = clusters();
     operation.record<ClusterRecord>(0).clusterID = UINT32_MAX;
     const Messages messages = run([&] {

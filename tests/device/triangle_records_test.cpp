@@ -7,8 +7,8 @@ namespace {
 struct TriangleRecords : testing::TestWithParam<Op> {
   static bool isTemplate() { return GetParam() == kTemplate; }
   static std::string id(const char* ofCluster, const char* ofTemplate = nullptr) {
-    if (!isTemplate()) return fmt::format("BuildTriangleClusterInfoNV-{}", ofCluster);
-    return fmt::format("BuildTriangleClusterTemplateInfoNV-{}", ofTemplate != nullptr ? ofTemplate : ofCluster);
+    if (!isTemplate()) return std::format("BuildTriangleClusterInfoNV-{}", ofCluster);
+    return std::format("BuildTriangleClusterTemplateInfoNV-{}", ofTemplate != nullptr ? ofTemplate : ofCluster);
   }
 
   /// Gives record 1 of a new operation vertices, and returns it.
@@ -51,7 +51,7 @@ TEST_P(TriangleRecords, CountsAgainstTheDevice) {
   EXPECT_ONLY(messages, id("triangleCount-10489", "triangleCount-10498"));
   EXPECT_SAYS(messages, "srcInfosArray[1].triangleCount is 257, but maxTrianglesPerCluster is 256");
   EXPECT_SAYS(messages, "clusterID 101");
-  EXPECT_SAYS(messages, fmt::format("offset {:#x} of VkBuffer", operation->info.srcInfosArray.stride));
+  EXPECT_SAYS(messages, std::format("offset {:#x} of VkBuffer", operation->info.srcInfosArray.stride));
   EXPECT_SAYS(messages, "[records]");
   record.triangleCount = 256;
   record.vertexCount = 257;

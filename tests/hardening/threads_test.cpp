@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "common/handle_map.h"
+#include "base/handle_map.h"
 #include "support/program.h"
 #include "support/semaphores.h"
 

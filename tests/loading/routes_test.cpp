@@ -20,7 +20,7 @@ TEST(Routes, ByName) {
 }
 
 TEST(Routes, InstanceLayersVariable) {
-  const ScopedVariable layers("VK_INSTANCE_LAYERS", fmt::format("{}:{}", kValidation, kSimulator));
+  const ScopedVariable layers("VK_INSTANCE_LAYERS", std::format("{}:{}", kValidation, kSimulator));
   EXPECT_ONLY(provoke({}), "10488");
 }
 
@@ -38,17 +38,17 @@ TEST(Routes, TheTwoFilesOfVkconfig) {
   const TemporaryFolder home;
   const ScopedVariable variable("HOME", home.path);
   const auto entry = [](const char* name, const char* manifest) {
-    return fmt::format(R"({{"control": "on", "name": "{}", "path": "{}", "treat_as_implicit_manifest": false}})", name,
+    return std::format(R"({{"control": "on", "name": "{}", "path": "{}", "treat_as_implicit_manifest": false}})", name,
                        (buildFolder() / "share/vulkan/explicit_layer.d" / manifest).string());
   };
   home.write(".local/share/vulkan/loader_settings.d/vk_loader_settings.json",
-             fmt::format(R"({{"file_format_version": "1.0.0", "settings_array": [{{"layers": [{}, {}]}}]}})",
+             std::format(R"({{"file_format_version": "1.0.0", "settings_array": [{{"layers": [{}, {}]}}]}})",
                          entry(kValidation, "VkLayer_clasp_validation.json"),
                          entry(kSimulator, "VkLayer_clasp_simulator.json")));
   const auto saveSettings = [&](const char* muted) {
     // vkconfig writes empty values too.
     home.write(".local/share/vulkan/settings.d/vk_layer_settings.txt",
-               fmt::format("# Clasp\n{0}.report_file = \n{0}.report_flags = error,warn\n{0}.message_id_filter = {1}\n",
+               std::format("# Clasp\n{0}.report_file = \n{0}.report_flags = error,warn\n{0}.message_id_filter = {1}\n",
                            "clasp_cluster_validation", muted));
   };
   saveSettings("");

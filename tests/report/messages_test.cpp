@@ -75,7 +75,7 @@ TEST(Message, IsPrintedOnlyWhenTheProgramHasNoCallback) {
   const kit::Instance instance({kValidation, kSimulator});
   const kit::Device device(instance, {});
   const std::string printed = printedBy([&] { queryWithBadMode(device); });
-  EXPECT_TRUE(printed.starts_with(fmt::format("Validation Error: [ {} ] | MessageID = 0x", kModeRule))) << printed;
+  EXPECT_TRUE(printed.starts_with(std::format("Validation Error: [ {} ] | MessageID = 0x", kModeRule))) << printed;
   EXPECT_NE(printed.find("\nObjects: 1\n    [0] VkDevice 0x"), std::string::npos);
   EXPECT_EQ(printedBy([] { badModeWith({}); }), "");
 }
@@ -103,7 +103,7 @@ TEST(Message, ReachesLegacyCallbacks) {
 
 TEST(Message, CanBeMutedByIdOrNumber) {
   const auto number = static_cast<uint32_t>(badModeWith({}).at(0).number);
-  for (const std::string& entry : {std::string(kModeRule), fmt::format("{:#x}", number), std::to_string(number)}) {
+  for (const std::string& entry : {std::string(kModeRule), std::format("{:#x}", number), std::to_string(number)}) {
     EXPECT_SILENT(badModeWith({{"message_id_filter", "VUID-other-00001," + entry}}));
   }
   EXPECT_ONLY(badModeWith({{"message_id_filter", "VUID-other-00001"}}), kModeRule);

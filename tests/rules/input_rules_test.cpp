@@ -28,7 +28,7 @@ class InputRules : public testing::TestWithParam<bool> {
     Program program(hostOnly());
     for (const Op op : kOps) {
       for (const Mode mode : kModes) {
-        SCOPED_TRACE(fmt::format("opType {}, opMode {}", +op, +mode));
+        SCOPED_TRACE(std::format("opType {}, opMode {}", +op, +mode));
         test(program, program.any(op, mode));
       }
     }
@@ -39,7 +39,7 @@ class InputRules : public testing::TestWithParam<bool> {
     const char* member = op == kMove          ? "pMoveObjects"
                          : op == kBottomLevel ? "pClustersBottomLevel"
                                               : "pTriangleClusters";
-    return fmt::format("VUID-VkClusterAccelerationStructureInputInfoNV-{}-parameter", member);
+    return std::format("VUID-VkClusterAccelerationStructureInputInfoNV-{}-parameter", member);
   }
 
   static void pointAt(Operation& operation, const void* pointer) {

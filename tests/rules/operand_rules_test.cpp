@@ -28,7 +28,7 @@ INSTANTIATE_TEST_SUITE_P(, OperandRules, testing::Bool(),
 TEST_P(OperandRules, EveryOperationAndModeIsSilentWithExactlyEnoughMemory) {
   for (const Op op : kOps) {
     for (const Mode mode : kModes) {
-      SCOPED_TRACE(fmt::format("opType {}, opMode {}", +op, +mode));
+      SCOPED_TRACE(std::format("opType {}, opMode {}", +op, +mode));
       Operation& operation = program.any(op, mode);
       for (const Member member : kMembers) {
         if (indirect()) operation.makeIndirect(member);
@@ -47,7 +47,7 @@ TEST_P(OperandRules, ImplicitData) {
   EXPECT_SILENT(runWith(operation, kImplicitData, tail(needed)));
   const Messages messages = runWith(operation, kImplicitData, tail(needed - 128));
   EXPECT_ONLY(messages, "opMode-12310");
-  EXPECT_SAYS(messages, fmt::format("[roomy]), which leaves {} bytes in the buffer, but {} are", needed - 128, needed));
+  EXPECT_SAYS(messages, std::format("[roomy]), which leaves {} bytes in the buffer, but {} are", needed - 128, needed));
 }
 
 TEST_P(OperandRules, ImplicitDataHasTheAlignmentOfItsObjects) {

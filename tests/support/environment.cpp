@@ -1,15 +1,15 @@
 #include "support/environment.h"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstring>
+#include <format>
 #include <fstream>
 #include <sstream>
 #include <vector>
 
-#include "common/os/os.h"
+#include "base/os/os.h"
 
 /// The driver keeps its compiler's state until the process ends. Khronos' layer is what finds leaked Vulkan objects.
 // NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer looks for this name.
@@ -45,7 +45,7 @@ void isolateEnvironment() {
   os::setEnvironment("XDG_CACHE_HOME", build + "/tests/cache");
 
   os::setEnvironment("VK_DRIVER_FILES", driver);
-  os::setEnvironment("VK_LAYER_PATH", fmt::format("{0}/{1}:{0}/tests/{1}:{2}", build, CLASP_EXPLICIT_DIR, khronos));
+  os::setEnvironment("VK_LAYER_PATH", std::format("{0}/{1}:{0}/tests/{1}:{2}", build, CLASP_EXPLICIT_DIR, khronos));
 }
 
 std::string libraryOf(void (*function)()) {

@@ -1,7 +1,7 @@
 #include "support/messages.h"
 
-#include <fmt/ranges.h>
-
+#include <algorithm>
+#include <format>
 #include <fstream>
 
 #include "support/environment.h"
@@ -10,8 +10,8 @@ namespace clasp::test {
 namespace {
 
 std::string listOf(const Messages& messages) {
-  std::string text = fmt::format("{} messages arrived", messages.size());
-  for (const Message& message : messages) text += fmt::format("\n  [{}] {:.700}", message.id, message.text);
+  std::string text = std::format("{} messages arrived", messages.size());
+  for (const Message& message : messages) text += std::format("\n  [{}] {:.700}", message.id, message.text);
   return text;
 }
 
@@ -47,7 +47,7 @@ Messages Inbox::take() {
 }
 
 testing::AssertionResult areOnly(const Messages& messages, std::vector<std::string> idEndings) {
-  const auto failure = [&, expected = fmt::format("expected {}, but ", idEndings)] {
+  const auto failure = [&, expected = std::format("expected {}, but ", idEndings)] {
     return testing::AssertionFailure() << expected << listOf(messages);
   };
   std::string fired;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cstring>
+#include <format>
 
 #include "kit/commands.h"
 #include "support/builders.h"

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "common/addresses/buffer_tracker.h"
+#include "track/addresses/buffer_tracker.h"
 
 namespace clasp {
 namespace {

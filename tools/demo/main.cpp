@@ -1,6 +1,8 @@
 // clasp-demo: a headless program that uses cluster acceleration structures. It knows nothing of Clasp.
 #include <CLI/CLI.hpp>
-#include <fmt/format.h>
+
+#include <format>
+#include <print>
 
 #include "faults.h"
 
@@ -8,7 +10,7 @@ namespace {
 
 bool printMessage(VkDebugUtilsMessageSeverityFlagBitsEXT severity, const VkDebugUtilsMessengerCallbackDataEXT& data) {
   const char* kind = severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT ? "Error" : "Warning";
-  fmt::print("{}: [ {} ]\n{}\n\n", kind, data.pMessageIdName != nullptr ? data.pMessageIdName : "", data.pMessage);
+  std::print("{}: [ {} ]\n{}\n\n", kind, data.pMessageIdName != nullptr ? data.pMessageIdName : "", data.pMessage);
   return false;
 }
 
@@ -23,7 +25,7 @@ void render(const std::string& faultName, uint32_t frames) {
   scene.load();
   size_t hits = 0;
   for (uint32_t frame = 0; frame < frames; ++frame) hits += scene.renderFrame(static_cast<float>(frame) / 60);
-  fmt::print("Rendered {} frames of {} clusters on {}; {} of {} rays hit a cluster.\n", frames, scene.clusterCount,
+  std::print("Rendered {} frames of {} clusters on {}; {} of {} rays hit a cluster.\n", frames, scene.clusterCount,
              device.properties.deviceName, hits, size_t{frames} * Scene::kImageSide * Scene::kImageSide);
 }
 
@@ -42,7 +44,7 @@ int main(int argc, char** argv) try {
   CLI11_PARSE(app, argc, argv);
 
   if (list) {
-    for (const Fault& fault : faults()) fmt::print("{:<27}{}\n", fault.name, fault.description);
+    for (const Fault& fault : faults()) std::print("{:<27}{}\n", fault.name, fault.description);
   } else {
     render(faultName, frames);
   }

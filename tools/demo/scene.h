@@ -28,7 +28,7 @@ struct Scene {
   kit::Buffer instantiateCount{device, sizeof(uint32_t), kit::kStorage | kit::kBuildInput, "instantiation count"};
   kit::Buffer bottomLevelRecord;
   kit::Buffer instances{device, std::vector{kit::Structure::instanceOf(0)}, kit::kAnyUse, "instances"};
-  kit::Buffer image{device, sizeof(int32_t) * kImageSide* kImageSide, kit::kStorage, "image"};
+  kit::Buffer image{device, sizeof(int32_t) * kImageSide * kImageSide, kit::kStorage, "image"};
 
   VkClusterAccelerationStructureTriangleClusterInputNV triangleInput;
   Operation templates;

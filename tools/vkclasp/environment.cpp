@@ -1,9 +1,9 @@
 #include "environment.h"
 
-#include <fmt/ranges.h>
+#include <format>
 
-#include "common/os/os.h"
-#include "common/settings/text.h"
+#include "base/os/os.h"
+#include "base/text.h"
 
 namespace clasp::runner {
 namespace {
@@ -17,7 +17,7 @@ std::vector<std::string> listIn(const std::string& variable) {
 }
 
 void setList(const std::string& variable, const std::vector<std::string>& items) {
-  os::setEnvironment(variable, fmt::to_string(fmt::join(items, std::string_view(&os::kPathListSeparator, 1))));
+  os::setEnvironment(variable, join(items, {&os::kPathListSeparator, 1}));
 }
 
 /// A build tree has the same layout as an installation.
@@ -25,11 +25,11 @@ std::string manifestOf(const char* library) {
   const auto path = (os::executablePath().parent_path() / CLASP_MANIFESTS_FROM_PROGRAMS / library).lexically_normal();
   std::string text = os::toUtf8(path);
   if (!exists(path)) {
-    throw std::runtime_error(fmt::format("{} is missing: vkclasp must stay in its installation", text));
+    throw std::runtime_error(std::format("{} is missing: vkclasp must stay in its installation", text));
   }
   if (text.find(os::kPathListSeparator) != std::string::npos) {
     throw std::runtime_error(
-        fmt::format("the Vulkan loader cannot use a path with '{}' in it: {}", os::kPathListSeparator, text));
+        std::format("the Vulkan loader cannot use a path with '{}' in it: {}", os::kPathListSeparator, text));
   }
   return text;
 }
@@ -64,13 +64,13 @@ void enableLayers(LayerChoice choice, const std::filesystem::path& report) {
 std::vector<std::string> obstaclesToLoading() {
   std::vector<std::string> obstacles;
   if (const std::string disabled = os::environment("VK_LOADER_LAYERS_DISABLE"); !disabled.empty()) {
-    obstacles.push_back(fmt::format("VK_LOADER_LAYERS_DISABLE is set to \"{}\"", disabled));
+    obstacles.push_back(std::format("VK_LOADER_LAYERS_DISABLE is set to \"{}\"", disabled));
   }
   std::error_code absent;
   const auto settings =
       os::pathFromUtf8(os::environment("HOME")) / ".local/share/vulkan/loader_settings.d/vk_loader_settings.json";
   if (exists(settings, absent)) {
-    obstacles.push_back(fmt::format("{} overrides the choice of layers (is vkconfig open?)", os::toUtf8(settings)));
+    obstacles.push_back(std::format("{} overrides the choice of layers (is vkconfig open?)", os::toUtf8(settings)));
   }
   return obstacles;
 }

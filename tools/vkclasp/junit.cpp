@@ -1,7 +1,8 @@
 #include "junit.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <format>
 
 namespace clasp::runner {
 namespace {
@@ -16,7 +17,7 @@ std::string escape(const std::string& bytes) {
     const auto byte = static_cast<unsigned char>(rest.front());
     const bool noncharacter = rest.starts_with("\xEF\xBF\xBE") || rest.starts_with("\xEF\xBF\xBF");
     if (std::string_view("<>&\"\t\n\r").find(rest.front()) != std::string_view::npos) {
-      escaped += fmt::format("&#{};", byte);
+      escaped += std::format("&#{};", byte);
     } else {
       escaped += byte < ' ' || noncharacter ? kReplacement : rest.substr(0, 1);
     }
@@ -29,10 +30,10 @@ struct Suite {
   void add(const std::string& name, bool failed, const std::string& summary, const std::string& details) {
     ++tests;
     failures += failed ? 1 : 0;
-    cases += fmt::format(R"(    <testcase classname="clasp" name="{}">)", escape(name));
-    if (failed) cases += fmt::format(R"(<failure message="{}">{}</failure>)", escape(summary), escape(details));
+    cases += std::format(R"(    <testcase classname="clasp" name="{}">)", escape(name));
+    if (failed) cases += std::format(R"(<failure message="{}">{}</failure>)", escape(summary), escape(details));
     if (!failed && !details.empty()) {
-      cases += fmt::format("<system-out>{}: {}</system-out>", escape(summary), escape(details));
+      cases += std::format("<system-out>{}: {}</system-out>", escape(summary), escape(details));
     }
     cases += "</testcase>\n";
   }
@@ -54,10 +55,10 @@ void writeJunit(std::ostream& file, const Verdict& verdict, const std::string& c
   addCondition("the report is whole", verdict.report.damage);
   for (const auto& [rule, found] : verdict.report.findings) {
     const char* severity = rule.first == Level::kError ? "error" : "warning";
-    suite.add(rule.second, verdict.fails(rule.first), fmt::format("{} x {}", found.count, severity),
+    suite.add(rule.second, verdict.fails(rule.first), std::format("{} x {}", found.count, severity),
               found.firstMessage);
   }
-  file << fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+  file << std::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites tests="{1}" failures="{2}">
   <testsuite name="{0}" tests="{1}" failures="{2}" errors="0" skipped="0">
 {3}    <system-out>{4}</system-out>

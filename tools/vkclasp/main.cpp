@@ -1,10 +1,12 @@
 // vkclasp: runs a command under the layer, and turns what the layer found into an exit status.
 #include <CLI/CLI.hpp>
-#include <fmt/ranges.h>
 
+#include <format>
 #include <fstream>
+#include <print>
 #include <random>
 
+#include "base/text.h"
 #include "environment.h"
 #include "junit.h"
 #include "validation/report/report_format.h"
@@ -38,7 +40,7 @@ class RunReport {
  public:
   RunReport() {
     std::random_device random;
-    folder_ = absolute(fs::temp_directory_path() / fmt::format("vkclasp-{:08x}{:08x}", random(), random()));
+    folder_ = absolute(fs::temp_directory_path() / std::format("vkclasp-{:08x}{:08x}", random(), random()));
     if (!create_directory(folder_)) throw std::runtime_error(os::toUtf8(folder_) + " already exists");
     fs::permissions(folder_, fs::perms::owner_all);
     create(path());
@@ -89,8 +91,8 @@ ExitCode run(Options options) {
   const Level failOn = options.failOn == "warning" ? Level::kWarning : Level::kError;
   const Verdict verdict = judge(report.read(options.ignored), status, failOn, options.layers);
 
-  fmt::print(stderr, "{}", summarize(verdict));
-  if (junit.is_open()) writeJunit(junit, verdict, fmt::to_string(fmt::join(options.command, " ")));
+  std::print(stderr, "{}", summarize(verdict));
+  if (junit.is_open()) writeJunit(junit, verdict, join(options.command, " "));
   report.copyTo(copy);
   finish(junit, options.junit);
   finish(copy, options.report);

@@ -1,9 +1,10 @@
 #include "report.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "common/settings/text.h"
+#include <format>
+
+#include "base/text.h"
 #include "validation/report/report_format.h"
 
 namespace clasp::runner {
@@ -33,7 +34,7 @@ void addFinding(Report& report, const nlohmann::json& line, const std::vector<st
 void addLine(Report& report, const nlohmann::json& line, const std::vector<std::string>& ignoredIds) {
   if (line.at("version") != kReportVersion) {
     throw std::runtime_error(
-        fmt::format("it has version {}, and this vkclasp reads {}", line.at("version").dump(), kReportVersion));
+        std::format("it has version {}, and this vkclasp reads {}", line.at("version").dump(), kReportVersion));
   }
   const std::string event = line.at("event");
   if (event == "instance") {
@@ -65,7 +66,7 @@ Report readReport(std::istream& lines, const std::vector<std::string>& ignoredId
       addLine(report, nlohmann::json::parse(line), ignoredIds);
     } catch (const std::exception& error) {
       if (report.damage.empty()) {
-        report.damage = fmt::format("line {} of the report cannot be read: {}", number, error.what());
+        report.damage = std::format("line {} of the report cannot be read: {}", number, error.what());
       }
     }
   }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "common/os/os.h"
+#include "base/os/os.h"
 #include "environment.h"
 #include "report.h"
 

@@ -1,6 +1,6 @@
 // What every pass of the simulator starts from. No address is touched until canAccess() has approved it.
-#include "common/gpu/pass.glsl"
-#include "common/gpu/address_table.glsl"
+#include "gpu/pass.glsl"
+#include "gpu/address_table.glsl"
 #include "simulator/job.h"
 
 layout(buffer_reference, std430, buffer_reference_align = 16) buffer JobRef { Job value; };

@@ -1,10 +1,9 @@
 #include "validation/device/build_history.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
-#include "common/vulkan_util.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 
@@ -34,9 +33,9 @@ std::string BuildHistory::describe(uint32_t build) {
   const std::lock_guard lock(mutex_);
   const auto found =
       std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.build == build; });
-  if (found == entries_.end()) return fmt::format("command #{}", build);
-  const std::string label = found->label[0] != '\0' ? fmt::format(" \"{}\"", found->label.data()) : "";
-  return fmt::format("{} #{}{}", operationName(found->op), build, label);
+  if (found == entries_.end()) return std::format("command #{}", build);
+  const std::string label = found->label[0] != '\0' ? std::format(" \"{}\"", found->label.data()) : "";
+  return std::format("{} #{}{}", operationName(found->op), build, label);
 }
 
 }  // namespace clasp::validation

@@ -119,7 +119,7 @@ void DeviceChecks::warnOfQuery(ValidatedCommandBuffer& buffer, const char* name)
 }
 
 /// Declared maxima are often far above real counts, so no one part of scratch may take much of the budget.
-uint32_t DeviceChecks::reserveUpTo(Recorder& recorder, uint64_t Command::*part, uint64_t count,
+uint32_t DeviceChecks::reserveUpTo(Recorder& recorder, uint64_t Command::* part, uint64_t count,
                                    uint32_t itemBytes) const {
   count = std::min(count, budget_ / 16 / itemBytes);
   recorder.reserve(part, count * itemBytes);

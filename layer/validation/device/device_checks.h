@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "common/gpu/injection.h"
+#include "gpu/injection.h"
 #include "validation/device/monitor.h"
 #include "validation/device/sparse_unbinds.h"
 #include "validation/device/top_levels.h"
@@ -42,7 +42,7 @@ class DeviceChecks {
                    Record record) noexcept;
   void warnOfQuery(ValidatedCommandBuffer& buffer, const char* name) noexcept;
   Scope startOf(VkPipelineStageFlags stage) const;
-  uint32_t reserveUpTo(Recorder& recorder, uint64_t Command::*part, uint64_t count, uint32_t itemBytes) const;
+  uint32_t reserveUpTo(Recorder& recorder, uint64_t Command::* part, uint64_t count, uint32_t itemBytes) const;
   void planRecords(Recorder& recorder) const;
   void planOutputs(Recorder& recorder);
   bool wantsSweep();

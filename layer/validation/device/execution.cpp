@@ -1,6 +1,6 @@
 #include "validation/device/execution.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "validation/state/validated_device.h"
 
@@ -16,7 +16,7 @@ Site Execution::site() const {
   }
   site.buildsTemplates = checked.operation.op == kOpTemplate;
   if (checked.operation.op == kOpTopLevel) {
-    site.recordPath = fmt::format("pInfos[{}].pGeometries[0].geometry.instances.data", checked.infoIndex);
+    site.recordPath = std::format("pInfos[{}].pGeometries[0].geometry.instances.data", checked.infoIndex);
   }
   return site;
 }

@@ -16,7 +16,7 @@ struct Execution {
   uint32_t number;
 
   CheckedCommand& command() const { return owner->commands[index]; }
-  bool hasReached(uint32_t Progress::*stage) const {
+  bool hasReached(uint32_t Progress::* stage) const {
     return static_cast<int32_t>(loadFromDevice(command().progress->*stage) - number) >= 0;
   }
 

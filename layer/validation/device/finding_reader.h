@@ -4,7 +4,7 @@
 #include <bitset>
 #include <cstring>
 
-#include "common/gpu/gpu_memory.h"
+#include "gpu/gpu_memory.h"
 #include "validation/device/protocol.h"
 
 namespace clasp::validation {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/cluster_device.h"
+#include "track/tracked_device.h"
 #include "validation/device/protocol.h"
 
 namespace clasp::validation {

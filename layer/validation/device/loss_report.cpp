@@ -1,6 +1,6 @@
 #include "validation/device/loss_report.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "validation/state/validated_device.h"
 
@@ -11,17 +11,17 @@ constexpr size_t kMostListed = 16;
 
 std::string describeInput(const Operation& operation) {
   static constexpr std::array kModes = {"implicit destinations", "explicit destinations", "sizes only"};
-  std::string text = fmt::format("{}, maxAccelerationStructureCount {}", kModes.at(operation.mode), operation.maxCount);
+  std::string text = std::format("{}, maxAccelerationStructureCount {}", kModes.at(operation.mode), operation.maxCount);
   if (operation.op == kOpMove) {
     static constexpr std::array kKinds = {"BLAS", "clusters", "templates", "an unknown type"};
-    return text + fmt::format(", up to {} bytes of {}{}", operation.maxMovedBytes, kKinds.at(operation.kind),
+    return text + std::format(", up to {} bytes of {}{}", operation.maxMovedBytes, kKinds.at(operation.kind),
                               (operation.traits & kNoMoveOverlap) != 0 ? ", noMoveOverlap" : "");
   }
   const bool references = operation.op == kOpBottomLevel;
-  text += fmt::format(", up to {} {} each and {} in all", operation.maxPrimitives,
+  text += std::format(", up to {} {} each and {} in all", operation.maxPrimitives,
                       references ? "references" : "triangles", operation.maxTotalPrimitives);
   return references ? text
-                    : text + fmt::format(", {} vertices each and {} in all", operation.maxVertices,
+                    : text + std::format(", {} vertices each and {} in all", operation.maxVertices,
                                          operation.maxTotalVertices);
 }
 
@@ -33,14 +33,14 @@ std::string describeOperands(ValidatedDevice& device, const Operation& operation
     const uint64_t address = operation.address[operand];
     if (address == 0 || (operand == kImplicitData && operation.mode != kModeImplicit)) continue;
     text +=
-        fmt::format("\n      {}{} {}", kNames.at(operand), (operation.indirect >> operand & 1) != 0 ? " stored at" : "",
+        std::format("\n      {}{} {}", kNames.at(operand), (operation.indirect >> operand & 1) != 0 ? " stored at" : "",
                     describeAddress(address, device.ownerOf(address, 0)));
   }
   return text;
 }
 
 std::string describeChecks(uint32_t count, uint32_t findings) {
-  return fmt::format("{} records, {}", count, findings == 0 ? "checks clean" : fmt::format("{} findings", findings));
+  return std::format("{} records, {}", count, findings == 0 ? "checks clean" : std::format("{} findings", findings));
 }
 
 std::string describeUnfinished(ValidatedDevice& device, const Execution& execution) {
@@ -52,15 +52,15 @@ std::string describeUnfinished(ValidatedDevice& device, const Execution& executi
     checks = describeChecks(loadFromDevice(command.progress->count),
                             loadFromDevice(command.progress->findings) - command.counted.findings);
   }
-  return fmt::format("\n  {}: {} #{} {}{}in {}: {}; {}{}", started ? "running" : "not started",
+  return std::format("\n  {}: {} #{} {}{}in {}: {}; {}{}", started ? "running" : "not started",
                      operationName(command.operation.op), command.build, describe(site.labels),
                      site.labels.empty() ? "" : " ", describe(site.objects.front()), checks,
                      describeInput(command.operation), describeOperands(device, command.operation));
 }
 
 std::string describeFinished(const BuildSummary& summary) {
-  const std::string label = summary.label[0] != '\0' ? fmt::format(" \"{}\"", summary.label.data()) : "";
-  return fmt::format("\n  finished: {} #{}{}: {}; {}", operationName(summary.operation.op), summary.build, label,
+  const std::string label = summary.label[0] != '\0' ? std::format(" \"{}\"", summary.label.data()) : "";
+  return std::format("\n  finished: {} #{}{}: {}; {}", operationName(summary.operation.op), summary.build, label,
                      describeChecks(summary.count, summary.findings), describeInput(summary.operation));
 }
 
@@ -80,9 +80,9 @@ std::string describeFault(ValidatedDevice& device) {
     for (const uint64_t candidate : {address & ~mask, address | mask}) {
       if (!device.ownerOf(address, 0) && device.ownerOf(candidate, 0)) address = candidate;
     }
-    text += fmt::format("\nThe driver reports an invalid {} at {}{}.", reads ? "read" : "write",
+    text += std::format("\nThe driver reports an invalid {} at {}{}.", reads ? "read" : "write",
                         describeAddress(address, device.ownerOf(address, 0)),
-                        mask != 0 ? fmt::format(", to within {} bytes", mask + 1) : "");
+                        mask != 0 ? std::format(", to within {} bytes", mask + 1) : "");
   }
   return text;
 }
@@ -114,9 +114,9 @@ std::string describeLoss(ValidatedDevice& device, const RecentBuilds& recent, st
 
   std::string text = "The device was lost. ";
   if (running + waiting + recent.withFindings == 0) {
-    text += fmt::format("Every cluster build that was checked ({}) had finished and was clean.", recent.finished);
+    text += std::format("Every cluster build that was checked ({}) had finished and was clean.", recent.finished);
   } else {
-    text += fmt::format(
+    text += std::format(
         "Of the cluster builds, {} had finished ({} with findings), {} were running and {} had not started.",
         recent.finished, recent.withFindings, running, waiting);
   }

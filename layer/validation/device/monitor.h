@@ -5,10 +5,10 @@
 #include <thread>
 #include <vector>
 
-#include "common/submissions.h"
 #include "validation/device/build_history.h"
 #include "validation/device/execution.h"
 #include "validation/device/loss_report.h"
+#include "vk/submissions.h"
 
 namespace clasp::validation {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/gpu/gpu_context.h"
+#include "gpu/gpu_context.h"
 
 namespace clasp::validation {
 

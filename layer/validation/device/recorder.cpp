@@ -1,6 +1,6 @@
 #include "validation/device/recorder.h"
 
-#include "common/vulkan_util.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 namespace {
@@ -23,7 +23,7 @@ Recorder::Recorder(ValidatedCommandBuffer& buffer, const Operation& operation, c
       argumentAddress_(arguments.address()),
       scratchBytes_(alignUp<VkDeviceSize>(sizeof(Work), kPartAlignment)) {}
 
-void Recorder::reserve(uint64_t Command::*part, VkDeviceSize bytes) {
+void Recorder::reserve(uint64_t Command::* part, VkDeviceSize bytes) {
   command.*part = scratchBytes_;
   scratchBytes_ += alignUp(bytes, kPartAlignment);
 }

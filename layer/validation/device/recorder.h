@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/gpu/injection.h"
+#include "gpu/injection.h"
 #include "validation/device/protocol.h"
 #include "validation/state/validated_command_buffer.h"
 
@@ -12,7 +12,7 @@ class Recorder {
   Recorder(ValidatedCommandBuffer& buffer, const Operation& operation);
 
   /// Sets `part` of the command to an address in scratch memory, at commit().
-  void reserve(uint64_t Command::*part, VkDeviceSize bytes);
+  void reserve(uint64_t Command::* part, VkDeviceSize bytes);
   void commit(const char* name, uint32_t infoIndex, uint32_t hostFindings);
 
   VkDeviceAddress argumentAddress() const { return argumentAddress_; }

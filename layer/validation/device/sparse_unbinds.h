@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "common/cluster_device.h"
+#include "track/tracked_device.h"
 
 namespace clasp::validation {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "common/vulkan_util.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 namespace {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/gpu/gpu_memory.h"
+#include "gpu/gpu_memory.h"
 #include "validation/device/protocol.h"
 
 namespace clasp::validation {

@@ -1,9 +1,9 @@
 // The commands that use cluster objects: TLAS builds and traces.
-#include "common/top_level_builds.h"
 #include "validation/intercepts/intercepts.h"
 #include "validation/intercepts/named_hook.h"
 #include "validation/rules/pipeline_rules.h"
 #include "validation/state/validated_device.h"
+#include "vk/top_level_builds.h"
 
 namespace clasp::validation {
 namespace {

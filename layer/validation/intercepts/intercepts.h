@@ -1,7 +1,7 @@
 // The commands that the validation layer hooks. Each hook finds its state, checks, forwards and records.
 #pragma once
 
-#include "common/hooks.h"
+#include "vk/hooks.h"
 
 namespace clasp::validation {
 

@@ -1,7 +1,7 @@
 // Shaders and pipelines.
-#include <fmt/format.h>
+#include <format>
 
-#include "common/spirv.h"
+#include "base/spirv.h"
 #include "validation/intercepts/intercepts.h"
 #include "validation/rules/pipeline_rules.h"
 #include "validation/rules/shader_rules.h"
@@ -46,7 +46,7 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateShadersEXT(VkDevice handle, uint32_t count,
   const auto check = [&](Findings& findings) {
     for (uint32_t i = 0; i < count; ++i) {
       if (infos[i].codeType != VK_SHADER_CODE_TYPE_SPIRV_EXT) continue;
-      checkShader(spirv::wordsOf(infos[i].pCode, infos[i].codeSize), fmt::format("pCreateInfos[{}].pCode", i),
+      checkShader(spirv::wordsOf(infos[i].pCode, infos[i].codeSize), std::format("pCreateInfos[{}].pCode", i),
                   findings);
     }
   };

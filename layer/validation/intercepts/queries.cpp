@@ -1,5 +1,5 @@
 // Pipeline statistics queries, which would count the device checks' invocations.
-#include "common/commands/noting.h"
+#include "track/commands/noting.h"
 #include "validation/intercepts/intercepts.h"
 #include "validation/state/validated_device.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/chain.h"
+#include "vk/chain.h"
 
 namespace clasp::validation {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/vulkan_util.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 

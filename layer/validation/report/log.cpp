@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "common/handle_map.h"
-#include "common/settings/text.h"
+#include "base/handle_map.h"
+#include "base/text.h"
 
 namespace clasp::validation {
 namespace {

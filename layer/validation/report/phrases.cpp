@@ -1,13 +1,13 @@
 #include "validation/report/phrases.h"
 
-#include <fmt/format.h>
 #include <spirv/unified1/spirv.hpp11>
 
 #include <algorithm>
 #include <bit>
+#include <format>
 
-#include "common/registry.h"
 #include "validation/rules/operation.h"
+#include "vk/registry.h"
 
 namespace clasp::validation {
 namespace {
@@ -36,14 +36,14 @@ std::string enumName(Enumerants table, uint64_t value) {
 
 std::string everyName(Enumerants table) {
   std::string names;
-  for (const auto& known : table) names += fmt::format("{}{} ({})", names.empty() ? "" : ", ", known.name, known.value);
+  for (const auto& known : table) names += std::format("{}{} ({})", names.empty() ? "" : ", ", known.name, known.value);
   return names;
 }
 
 std::string flagNames(Enumerants table, uint64_t flags) {
   std::string names;
   for (const auto& known : table) {
-    if ((known.value & flags) != 0) names += fmt::format("{}{}", names.empty() ? "" : "|", known.name);
+    if ((known.value & flags) != 0) names += std::format("{}{}", names.empty() ? "" : "|", known.name);
   }
   return names;
 }
@@ -71,9 +71,9 @@ std::string executionModelName(uint64_t model) {
 
 std::string Phrases::phrase(uint64_t value, std::string_view style) {
   if (style.empty()) return std::to_string(value);
-  if (style == "hex") return fmt::format("{:#x}", value);
+  if (style == "hex") return std::format("{:#x}", value);
   if (style == "signed") return std::to_string(static_cast<int32_t>(value));
-  if (style == "float") return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(value)));
+  if (style == "float") return std::format("{}", std::bit_cast<float>(static_cast<uint32_t>(value)));
   if (style == "axis") return {"xyz"[value % 3]};
   if (style == "address") return address(value);
   if (style == "subject") return subject();
@@ -91,11 +91,11 @@ std::string Phrases::phrase(uint64_t value, std::string_view style) {
   if (style == "objectTypes") return everyName(registry::objectTypes());
   if (style == "buildFlags") return flagNames(registry::buildFlags(), value);
   if (style == "executionModel") return executionModelName(value);
-  throw fmt::format_error("unknown style in the catalogue");
+  throw std::format_error("unknown style in the catalogue");
 }
 
 std::string Phrases::record() const {
-  return finding_.record ? fmt::format("{}[{}]", site_.recordPath, finding_.record->index) : site_.recordPath;
+  return finding_.record ? std::format("{}[{}]", site_.recordPath, finding_.record->index) : site_.recordPath;
 }
 
 std::string Phrases::address(uint64_t value, uint32_t usage) {
@@ -121,26 +121,27 @@ std::string Phrases::subject() const {
       "pCommandInfos->dstSizesArray.deviceAddress",
       "pCommandInfos->srcInfosArray.deviceAddress",
       "pCommandInfos->srcInfosCount",
-      "{record}.indexBuffer",
-      "{record}.geometryIndexAndFlagsBuffer",
-      "{record}.opacityMicromapArray",
-      "{record}.opacityMicromapIndexBuffer",
-      "{record}.instantiationBoundingBoxLimit",
-      "{record}.vertexBuffer",
-      "{record}.vertexBuffer.startAddress",
-      "{record}.clusterReferences",
-      "{record}.clusterReferences[{index}]",
-      "{record}.srcAccelerationStructure",
-      "{record}.clusterTemplateAddress",
-      "pCommandInfos->dstAddressesArray[{index}]",
-      "The place in pCommandInfos->dstImplicitData for {record}",
-      "{record}.accelerationStructureReference",
-      "Cluster reference {index} of the BLAS in {record}",
+      "{0}.indexBuffer",
+      "{0}.geometryIndexAndFlagsBuffer",
+      "{0}.opacityMicromapArray",
+      "{0}.opacityMicromapIndexBuffer",
+      "{0}.instantiationBoundingBoxLimit",
+      "{0}.vertexBuffer",
+      "{0}.vertexBuffer.startAddress",
+      "{0}.clusterReferences",
+      "{0}.clusterReferences[{1}]",
+      "{0}.srcAccelerationStructure",
+      "{0}.clusterTemplateAddress",
+      "pCommandInfos->dstAddressesArray[{1}]",
+      "The place in pCommandInfos->dstImplicitData for {0}",
+      "{0}.accelerationStructureReference",
+      "Cluster reference {1} of the BLAS in {0}",
   };
   static_assert(std::size(kPaths) == kInstanceMember + 1);
   const Subject packed(finding_.values[0]);
-  const std::string path = fmt::format(fmt::runtime(kPaths[std::min(packed.member, kInstanceMember)]),
-                                       fmt::arg("record", record()), fmt::arg("index", packed.index));
+  const std::string place = record();
+  const std::string path =
+      std::vformat(kPaths[std::min(packed.member, kInstanceMember)], std::make_format_args(place, packed.index));
   return packed.throughSlot ? "The address stored at " + path : path;
 }
 
@@ -148,14 +149,14 @@ std::string Phrases::problem() {
   const Subject packed(finding_.values[0]);
   const auto [unused, start, bytes, room] = finding_.values;
   if (packed.state == kFitNull || start == 0) {
-    const std::string needed = bytes != 0 ? fmt::format("{} bytes", bytes) : "memory";
-    return fmt::format("{} is 0, but this command needs {} there", subject(), needed);
+    const std::string needed = bytes != 0 ? std::format("{} bytes", bytes) : "memory";
+    return std::format("{} is 0, but this command needs {} there", subject(), needed);
   }
-  const std::string head = fmt::format("{} is {}", subject(), address(start, packed.detail));
+  const std::string head = std::format("{} is {}", subject(), address(start, packed.detail));
   switch (packed.state) {
-    case kFitWrongUsage: return fmt::format("{}, but no buffer there has {}", head, usageName(packed.detail));
+    case kFitWrongUsage: return std::format("{}, but no buffer there has {}", head, usageName(packed.detail));
     case kFitTooShort:
-      return fmt::format("{}, which leaves {} bytes in the buffer, but {} are needed", head, room, bytes);
+      return std::format("{}, which leaves {} bytes in the buffer, but {} are needed", head, room, bytes);
     case kFitUnbound: return head + ", but the part of this sparse buffer that is needed has no memory bound";
     default: return head + ", but must be inside a live buffer that has memory";
   }
@@ -166,20 +167,20 @@ std::string Phrases::occupant() const {
   const auto [unused, asked, start, sizeAndBuild] = finding_.values;
   const auto size = static_cast<uint32_t>(sizeAndBuild);
   if (packed.state == kFoundNothing) return "nothing was built there";
-  if (packed.state == kFoundMisaligned) return fmt::format("it is not a multiple of that type's alignment, {}", size);
+  if (packed.state == kFoundMisaligned) return std::format("it is not a multiple of that type's alignment, {}", size);
   const std::string build = site_.directory->describeBuild(static_cast<uint32_t>(sizeAndBuild >> 32));
-  if (packed.state == kFoundDropped) return fmt::format("{}, which would have written it, was dropped", build);
+  if (packed.state == kFoundDropped) return std::format("{}, which would have written it, was dropped", build);
 
   const char* kind = packed.detail == kKindCluster ? "cluster" : packed.detail == kKindTemplate ? "template" : "BLAS";
-  const std::string object = fmt::format("{}{} from {}", size != 0 ? fmt::format("{}-byte ", size) : "", kind, build);
+  const std::string object = std::format("{}{} from {}", size != 0 ? std::format("{}-byte ", size) : "", kind, build);
   switch (packed.state) {
-    case kFoundInside: return fmt::format("it is {} bytes into a {}", asked - start, object);
+    case kFoundInside: return std::format("it is {} bytes into a {}", asked - start, object);
     case kFoundOverwritten:
-      return fmt::format("what was there is overwritten from byte {} by a {}", start - asked, object);
-    case kFoundRebuilt: return fmt::format("it has since been replaced by a {}", object);
-    case kFoundMoved: return fmt::format("the {} has since been moved away", object);
-    case kFoundReleased: return fmt::format("the memory that held a {} has since been freed or unbound", object);
-    default: return fmt::format("it holds a {}", object);
+      return std::format("what was there is overwritten from byte {} by a {}", start - asked, object);
+    case kFoundRebuilt: return std::format("it has since been replaced by a {}", object);
+    case kFoundMoved: return std::format("the {} has since been moved away", object);
+    case kFoundReleased: return std::format("the memory that held a {} has since been freed or unbound", object);
+    default: return std::format("it holds a {}", object);
   }
 }
 
@@ -187,12 +188,12 @@ std::string Phrases::pointer() const {
   const auto [value, reason, type, unused] = finding_.values;
   switch (reason) {
     case kNull: return "is NULL";
-    case kMisaligned: return fmt::format("is {:#x}, which is misaligned", value);
-    case kUnreadable: return fmt::format("is {:#x}, which is not readable memory", value);
-    case kUnwritable: return fmt::format("is {:#x}, which is not writable memory", value);
-    case kBrokenChain: return fmt::format("is {:#x}, which starts a cyclic or unreadable chain", value);
+    case kMisaligned: return std::format("is {:#x}, which is misaligned", value);
+    case kUnreadable: return std::format("is {:#x}, which is not readable memory", value);
+    case kUnwritable: return std::format("is {:#x}, which is not writable memory", value);
+    case kBrokenChain: return std::format("is {:#x}, which starts a cyclic or unreadable chain", value);
     default:
-      return fmt::format("is {:#x}, a structure whose sType is {}", value, enumName(registry::structureTypes(), type));
+      return std::format("is {:#x}, a structure whose sType is {}", value, enumName(registry::structureTypes(), type));
   }
 }
 

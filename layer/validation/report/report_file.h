@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "common/os/os.h"
+#include "base/os/os.h"
 #include "validation/report/message.h"
 
 namespace clasp::validation {

@@ -1,12 +1,11 @@
 #include "validation/report/reporter.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <utility>
 
-#include "common/settings/text.h"
-#include "common/vulkan_util.h"
+#include "base/text.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 namespace {
@@ -24,7 +23,7 @@ Reporter::Reporter(const Settings& settings, SettingReader& reader, const VkInst
   for (const std::string& entry : settings.messageIdFilter) mute(entry, reader);
   if (const std::error_code error = log_.open(settings.logFilename)) {
     reader.reject("log_filename", settings.logFilename,
-                  fmt::format("a file that can be written ({})", error.message()));
+                  std::format("a file that can be written ({})", error.message()));
   }
   const Site site = {"vkCreateInstance"};
   if (!settings.reportFile.empty()) {
@@ -53,7 +52,7 @@ bool Reporter::isMuted(std::string_view id) const {
 }
 
 bool Reporter::hasAction(std::string_view action) const {
-  return contains(settings_.debugAction, fmt::format("VK_DBG_LAYER_ACTION_{}", action));
+  return contains(settings_.debugAction, std::format("VK_DBG_LAYER_ACTION_{}", action));
 }
 
 bool Reporter::report(std::span<const Finding> findings, const Site& site) noexcept {
@@ -87,7 +86,7 @@ bool Reporter::reportOne(const Finding& finding, const Site& site) {
   if (file_.isOpen()) writeReport(site.command, [&] { file_.writeFinding(message, finding, site); });
   if (limited && ++sent == limit) {
     message.text.insert(
-        0, fmt::format("(This is the last time this ID is reported: duplicate_message_limit is {}.)\n", limit));
+        0, std::format("(This is the last time this ID is reported: duplicate_message_limit is {}.)\n", limit));
   }
   return send(message, site);
 }
@@ -123,7 +122,7 @@ void Reporter::writeReport(const char* command, Write write) noexcept {
       file_.markIncomplete();
       const Site site = {command};
       const std::string text =
-          fmt::format("report_file \"{}\" cannot be written: {}.", settings_.reportFile, error.what());
+          std::format("report_file \"{}\" cannot be written: {}.", settings_.reportFile, error.what());
       send(describe({kFaultReportFile, {}, text}, site), site);
     });
   }

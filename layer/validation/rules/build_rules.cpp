@@ -1,7 +1,7 @@
 #include "validation/rules/build_rules.h"
 
-#include "common/registry.h"
 #include "validation/rules/pointer_rules.h"
+#include "vk/registry.h"
 
 namespace clasp::validation {
 namespace {

@@ -1,8 +1,8 @@
 // The rules of vkCmdBuildClusterAccelerationStructureIndirectNV that the host can decide.
 #pragma once
 
-#include "common/addresses/address_table.h"
-#include "common/commands/command_buffer.h"
+#include "track/addresses/address_table.h"
+#include "track/commands/command_buffer.h"
 #include "validation/rules/input_rules.h"
 #include "validation/rules/operation.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLASP_VALIDATION_RULES_FAULTS_H
 #define CLASP_VALIDATION_RULES_FAULTS_H
 
-#include "common/addresses/range.h"
+#include "track/addresses/range.h"
 
 CLASP_SHARED_BEGIN(clasp::validation)
 

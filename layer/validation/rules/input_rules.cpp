@@ -1,8 +1,8 @@
 #include "validation/rules/input_rules.h"
 
-#include "common/registry.h"
 #include "validation/rules/operation.h"
 #include "validation/rules/pointer_rules.h"
+#include "vk/registry.h"
 
 namespace clasp::validation {
 namespace {

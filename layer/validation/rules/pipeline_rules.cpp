@@ -1,8 +1,8 @@
 #include "validation/rules/pipeline_rules.h"
 
-#include <fmt/format.h>
+#include <format>
 
-#include "common/spirv.h"
+#include "base/spirv.h"
 #include "validation/rules/shader_rules.h"
 
 namespace clasp::validation {
@@ -23,7 +23,7 @@ uint32_t checkStages(Stages stages, size_t index, const Pipelines& pipelines, Fi
   uint32_t traits = 0;
   for (size_t i = 0; i < stages.size(); ++i) {
     if (const VkShaderModuleCreateInfo* module = inlineModuleOf(stages[i])) {
-      const std::string path = fmt::format("pCreateInfos[{}], stage {}", index, i);
+      const std::string path = std::format("pCreateInfos[{}], stage {}", index, i);
       traits |= checkShader(spirv::wordsOf(module->pCode, module->codeSize), path, findings);
     } else {
       traits |= pipelines.traitsOfModule(stages[i].module);

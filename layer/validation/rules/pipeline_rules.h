@@ -1,9 +1,9 @@
 #pragma once
 
-#include "common/pipeline_stages.h"
 #include "validation/report/finding.h"
 #include "validation/state/device_facts.h"
 #include "validation/state/pipelines.h"
+#include "vk/pipeline_stages.h"
 
 namespace clasp::validation {
 

@@ -1,6 +1,6 @@
 #include "validation/rules/pointer_rules.h"
 
-#include "common/registry.h"
+#include "vk/registry.h"
 
 namespace clasp::validation {
 

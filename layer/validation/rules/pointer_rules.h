@@ -1,10 +1,10 @@
 // Rules that every structure has: the pointer to it, its sType and its pNext.
 #pragma once
 
-#include "common/os/os.h"
-#include "common/vulkan_util.h"
+#include "base/os/os.h"
 #include "validation/report/finding.h"
 #include "validation/state/device_facts.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 

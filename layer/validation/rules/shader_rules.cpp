@@ -5,7 +5,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "common/spirv.h"
+#include "base/spirv.h"
 
 namespace clasp::validation {
 namespace {

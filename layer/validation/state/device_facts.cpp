@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "common/registry.h"
-#include "common/settings/text.h"
+#include "base/text.h"
 #include "validation/rules/operation.h"
+#include "vk/registry.h"
 
 namespace clasp::validation {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/loader.h"
+#include "vk/loader.h"
 
 namespace clasp::validation {
 

@@ -1,7 +1,7 @@
 #include "validation/state/names.h"
 
-#include "common/handle_map.h"
-#include "common/vulkan_util.h"
+#include "base/handle_map.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "common/addresses/buffer_tracker.h"
+#include "track/addresses/buffer_tracker.h"
 #include "validation/report/message.h"
 
 namespace clasp::validation {

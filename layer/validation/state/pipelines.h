@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/handle_map.h"
+#include "base/handle_map.h"
 
 namespace clasp::validation {
 

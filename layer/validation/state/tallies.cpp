@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "common/vulkan_util.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 
-void Tallies::addAndWrite(uint64_t Tally::*counter, uint64_t count) noexcept {
+void Tallies::addAndWrite(uint64_t Tally::* counter, uint64_t count) noexcept {
   writeIfGrown(std::atomic_ref(now_.*counter) += count, std::atomic_ref(written_.*counter));
 }
 

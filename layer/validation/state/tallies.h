@@ -12,7 +12,7 @@ class Tallies {
  public:
   explicit Tallies(Reporter& reporter) : reporter_(reporter), wanted_(reporter.hasReportFile()) {}
 
-  void add(uint64_t Tally::*counter, uint64_t count = 1) {
+  void add(uint64_t Tally::* counter, uint64_t count = 1) {
     if (wanted_) [[unlikely]] {
       addAndWrite(counter, count);
     }
@@ -23,7 +23,7 @@ class Tallies {
   void flush() noexcept;
 
  private:
-  void addAndWrite(uint64_t Tally::*counter, uint64_t count) noexcept;
+  void addAndWrite(uint64_t Tally::* counter, uint64_t count) noexcept;
   void writeIfGrown(uint64_t now, uint64_t written);
 
   Reporter& reporter_;

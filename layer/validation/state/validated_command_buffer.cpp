@@ -1,7 +1,7 @@
 #include "validation/state/validated_command_buffer.h"
 
-#include "common/vulkan_util.h"
 #include "validation/state/validated_device.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 namespace {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <vector>
 
-#include "common/commands/command_buffer.h"
+#include "track/commands/command_buffer.h"
 #include "validation/device/protocol.h"
 #include "validation/state/labels.h"
 #include "validation/state/size_cache.h"

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "common/cluster_device.h"
-#include "common/vulkan_util.h"
+#include "track/tracked_device.h"
 #include "validation/device/device_checks.h"
 #include "validation/state/device_facts.h"
 #include "validation/state/names.h"
@@ -9,6 +8,7 @@
 #include "validation/state/tallies.h"
 #include "validation/state/validated_command_buffer.h"
 #include "validation/state/validated_instance.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "common/loader.h"
 #include "validation/report/reporter.h"
+#include "vk/loader.h"
 
 namespace clasp::validation {
 

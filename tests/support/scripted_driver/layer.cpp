@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
-#include "common/loader.h"
-#include "common/vulkan_util.h"
 #include "script.h"
+#include "vk/loader.h"
+#include "vk/vulkan_util.h"
 
 namespace clasp {
 namespace {

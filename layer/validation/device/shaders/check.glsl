@@ -1,6 +1,6 @@
 // What every checking pass starts from: its command, safe access to the program's memory, and a way to report.
-#include "common/gpu/pass.glsl"
-#include "common/gpu/address_table.glsl"
+#include "gpu/pass.glsl"
+#include "gpu/address_table.glsl"
 #include "validation/device/protocol.h"
 
 // Each structure has a cached view, for what earlier passes wrote, and a coherent one, for what this pass writes.

@@ -1,0 +1,17 @@
+// Lets one header be both C++ and GLSL. Such headers use only fixed-width scalars, value arguments and plain structs,
+// with 64-bit members first so that both languages lay them out alike.
+#ifndef CLASP_BASE_SHARED_H
+#define CLASP_BASE_SHARED_H
+
+#ifdef __cplusplus
+#include <cstdint>
+#define CLASP_SHARED_BEGIN(name) namespace name {
+#define CLASP_SHARED_END }
+#define CLASP_SHARED inline
+#else
+#define CLASP_SHARED_BEGIN(name)
+#define CLASP_SHARED_END
+#define CLASP_SHARED
+#endif
+
+#endif

@@ -1,0 +1,86 @@
+// The loader's side of a layer: instances and devices, their creation, and which commands are hooked.
+#pragma once
+
+#include <vulkan/vk_layer.h>
+
+#include <functional>
+#include <memory>
+
+#include "base/handle_map.h"
+#include "vk/device_request.h"
+#include "vk/dispatch.h"
+#include "vk/hooks.h"
+
+namespace clasp {
+
+class Instance;
+
+/// A dispatchable handle starts with the loader's dispatch pointer, which it shares with its parent.
+inline uint64_t dispatchKey(const void* handle) { return handleBits(*static_cast<const void* const*>(handle)); }
+
+/// A device on which the layer hooks nothing, until a subclass fills `hooks`.
+class Device {
+ public:
+  Device(Instance& parent, VkPhysicalDevice physical) : instance(parent), physicalDevice(physical) {}
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  /// The device of a VkDevice, VkQueue or VkCommandBuffer.
+  static Device& of(const void* dispatchable) { return *known_->find(dispatchKey(dispatchable)); }
+  /// Null unless `key` is a live VkDevice or its dispatch key. Nothing is dereferenced.
+  static Device* find(uint64_t key) { return known_->find(key); }
+  static void forEach(const std::function<void(Device&)>& visit);
+
+  /// Called before the device exists.
+  virtual void adjust(DeviceRequest& /*request*/) {}
+  /// Called once the device exists.
+  virtual void start(const VkDeviceCreateInfo& /*info*/) {}
+  /// Called before destruction, and also when the program leaks the device and destroys its instance.
+  virtual void stop() noexcept {}
+
+  Instance& instance;
+  VkPhysicalDevice physicalDevice;
+  VkDevice handle = VK_NULL_HANDLE;
+  DeviceDispatch vk;
+  PFN_vkSetDeviceLoaderData setLoaderData = nullptr;
+  HookTables hooks;
+  /// It is a ClusterDevice.
+  bool usesClusters = false;
+
+ private:
+  friend struct Lifetimes;
+  static inline Immortal<HandleMap<Device*>> known_;
+};
+
+class Instance {
+ public:
+  Instance() = default;
+  Instance(const Instance&) = delete;
+  Instance& operator=(const Instance&) = delete;
+  virtual ~Instance() = default;
+
+  /// The instance of a VkInstance or VkPhysicalDevice.
+  static Instance& of(const void* dispatchable) { return *known_->find(dispatchKey(dispatchable)); }
+
+  virtual std::unique_ptr<Device> makeDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo& info) = 0;
+  /// The revision of an extension that the next layer offers, or 0.
+  uint32_t extensionRevision(VkPhysicalDevice physical, std::string_view name) const;
+
+  VkInstance handle = VK_NULL_HANDLE;
+  uint32_t apiVersion = VK_API_VERSION_1_0;
+  InstanceDispatch vk;
+  HookTables hooks;
+
+ private:
+  friend struct Lifetimes;
+  static inline Immortal<HandleMap<Instance*>> known_;
+};
+
+/// Each layer defines this. Throwing VulkanError fails vkCreateInstance with its result.
+std::unique_ptr<Instance> makeInstance(const VkInstanceCreateInfo& info);
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance instance, const char* name);
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice device, const char* name);
+
+}  // namespace clasp

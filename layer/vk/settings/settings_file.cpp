@@ -1,0 +1,59 @@
+#include "vk/settings/settings_file.h"
+
+#include <filesystem>
+#include <format>
+#include <fstream>
+
+#include "base/os/os.h"
+#include "base/text.h"
+
+namespace clasp {
+namespace {
+
+/// The file that the utility library reads, apart from the one that vkconfig registers on Windows.
+std::filesystem::path findSettingsFile() {
+  constexpr const char* kName = "vk_layer_settings.txt";
+  std::error_code ignored;
+  std::filesystem::path data = os::pathFromUtf8(os::environment("XDG_DATA_HOME"));
+  if (data.empty()) data = os::pathFromUtf8(os::environment("HOME")) / ".local/share";
+  if (auto path = data / "vulkan/settings.d" / kName; is_regular_file(path, ignored)) return path;
+  const std::filesystem::path named = os::pathFromUtf8(os::environment("VK_LAYER_SETTINGS_PATH"));
+  if (!exists(named, ignored)) return kName;
+  return is_directory(named, ignored) ? named / kName : named;
+}
+
+}  // namespace
+
+std::map<std::string, std::string> readSettingsFile(const std::string& layerKey, std::vector<std::string>& problems) {
+  const std::filesystem::path path = findSettingsFile();
+  const std::string prefix = layerKey + ".";
+  std::map<std::string, std::string> values;
+  std::ifstream file(path, std::ios::binary);
+  int number = 0;
+  for (std::string whole; std::getline(file, whole);) {
+    ++number;
+    if (whole.find('\0') != std::string::npos) {
+      problems.push_back(std::format("{} is not UTF-8 text (UTF-16?), so it is ignored.", os::toUtf8(path)));
+      return {};
+    }
+    const std::string_view text = trim(whole);
+    if (text.find('\r') != std::string::npos) {
+      problems.push_back(std::format("{} ends lines with a bare carriage return: use LF or CRLF.", os::toUtf8(path)));
+      return {};
+    }
+    std::string_view line = text.substr(0, text.find('#'));
+    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+    const size_t equals = line.find('=');
+    const std::string key = lowerCase(trim(line.substr(0, equals)));
+    if (key.find(layerKey) == std::string::npos) continue;
+    if (equals == std::string::npos || !key.starts_with(prefix)) {
+      problems.push_back(
+          std::format("Line {} of {} is ignored: write it as {}KEY = VALUE.", number, os::toUtf8(path), prefix));
+    } else {
+      values[key.substr(prefix.size())] = trim(line.substr(equals + 1));
+    }
+  }
+  return values;
+}
+
+}  // namespace clasp
