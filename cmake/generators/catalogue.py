@@ -39,6 +39,7 @@ def load(path: Path) -> Json:
     for group in catalogue["groups"]:
         for rule in group["rules"]:
             rule.setdefault("by", group["by"])
+            rule["general"] = group.get("general", False)
             if "template_prefix" in group:
                 rule["template_id"] = group["template_prefix"] + rule.get("template_id", rule["id"])
             rule["id"] = group["prefix"] + rule["id"]
@@ -95,10 +96,12 @@ def table(catalogue: Json, specification: dict[str, Json]) -> list[str]:
         rule = fault.rule
         ids = f"{identity(rule['id'])}, {identity(rule.get('template_id') or rule['id'])}"
         severity = f"Severity::k{fault.severity.capitalize()}"
-        lines.append(f"{{{ids}, {severity}, {json.dumps(fault.fatal)}, {literal(positional(fault.text))}}},")
+        flags = f"{json.dumps(fault.fatal)}, {json.dumps(rule['general'])}"
+        lines.append(f"{{{ids}, {severity}, {flags}, {literal(positional(fault.text))}}},")
     lines += ["};", "constexpr GapInfo kGaps[] = {"]
     for gap in sorted(catalogue["gaps"].values(), key=lambda gap: gap["by"] == "host"):
-        lines.append(f"{{{literal(gap['key'])}, {literal(gap['text'])}, {json.dumps(gap.get('routine', False))}}},")
+        flags = ", ".join(json.dumps(gap.get(flag, False)) for flag in ("routine", "quiet"))
+        lines.append(f"{{{literal(gap['key'])}, {literal(gap['text'])}, {flags}}},")
     return [*lines, "};"]
 
 

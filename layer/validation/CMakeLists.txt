@@ -16,7 +16,7 @@ add_library(clasp_validation OBJECT
   report/report_file.cpp report/reporter.cpp
   rules/build_rules.cpp rules/input_rules.cpp rules/pipeline_rules.cpp rules/pointer_rules.cpp rules/query_rules.cpp
   rules/shader_rules.cpp
-  state/device_facts.cpp state/labels.cpp state/names.cpp state/pipelines.cpp state/tallies.cpp
+  state/device_facts.cpp state/labels.cpp state/names.cpp state/pipelines.cpp report/tallies.cpp
   state/validated_command_buffer.cpp state/validated_device.cpp state/validated_instance.cpp
   "${constants}" "${CLASP_GENERATED_DIR}/validation_settings.h")
 target_link_libraries(clasp_validation PUBLIC clasp_common nlohmann_json::nlohmann_json)

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "validation/rules/faults.h"
+#include "validation/report/faults.h"
 
 namespace clasp::validation {
 
@@ -24,6 +24,8 @@ struct FaultInfo {
   Severity severity;
   /// It may lose the device, so `drop_invalid_builds` drops the build.
   bool fatal;
+  /// About the layer or the device, rather than a misuse of the API.
+  bool general;
   const char* text;
 };
 
@@ -33,6 +35,8 @@ struct GapInfo {
   const char* text;
   /// Correct programs under default settings meet it.
   bool routine;
+  /// It only follows from a finding, so it is counted with no message of its own.
+  bool quiet;
 };
 
 const FaultInfo& faultInfo(uint32_t fault);

@@ -49,7 +49,7 @@ const RuleIdentity& ruleOf(const Finding& finding, const Site& site) {
 
 Message describe(const Finding& finding, const Site& site) {
   const RuleIdentity& rule = ruleOf(finding, site);
-  const bool general = finding.fault >= kFaultDeviceLost;
+  const bool general = faultInfo(finding.fault).general;
   Message message = {rule.id, messageNumber(rule.id), finding.severity(), general, {}, site.objects};
   Phrases phrases(finding, site, message.objects);
   const auto valueAt = [&](size_t index) { return Value{finding.values[index], &phrases}; };

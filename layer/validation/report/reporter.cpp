@@ -74,7 +74,7 @@ bool Reporter::reportOne(const Finding& finding, const Site& site) {
   if (isMuted(id)) return false;
   const uint32_t limit = settings_.enableMessageLimit ? settings_.duplicateMessageLimit : 0;
   // Each message about the layer itself says something different, and is sent once anyway.
-  const bool limited = limit != 0 && finding.fault < kFaultDeviceLost;
+  const bool limited = limit != 0 && !faultInfo(finding.fault).general;
   uint32_t& sent = messagesSent_[messageNumber(id)];
   if (limited && sent == limit) {
     const uint64_t count = uint64_t{finding.more} + 1;

@@ -2,7 +2,7 @@
 #ifndef CLASP_VALIDATION_RULES_OPERATION_H
 #define CLASP_VALIDATION_RULES_OPERATION_H
 
-#include "validation/rules/faults.h"
+#include "validation/report/faults.h"
 
 CLASP_SHARED_BEGIN(clasp::validation)
 

@@ -5,7 +5,7 @@
 #include "validation/state/device_facts.h"
 #include "validation/state/names.h"
 #include "validation/state/pipelines.h"
-#include "validation/state/tallies.h"
+#include "validation/report/tallies.h"
 #include "validation/state/validated_command_buffer.h"
 #include "validation/state/validated_instance.h"
 #include "vk/vulkan_util.h"

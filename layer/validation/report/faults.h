@@ -1,6 +1,6 @@
 // The catalogue's faults, and how their values are packed. For the host and for shaders.
-#ifndef CLASP_VALIDATION_RULES_FAULTS_H
-#define CLASP_VALIDATION_RULES_FAULTS_H
+#ifndef CLASP_VALIDATION_REPORT_FAULTS_H
+#define CLASP_VALIDATION_REPORT_FAULTS_H
 
 #include "track/addresses/range.h"
 

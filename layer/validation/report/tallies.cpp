@@ -1,4 +1,4 @@
-#include "validation/state/tallies.h"
+#include "validation/report/tallies.h"
 
 #include <utility>
 
@@ -15,7 +15,7 @@ void Tallies::addGap(uint32_t gap, uint64_t count, const char* command) noexcept
   const bool first = now_.gaps[gap] == 0;
   writeIfGrown(now_.gaps[gap] += count, written_.gaps[gap]);
   lock.unlock();
-  if (!first) return;
+  if (!first || gapInfo(gap).quiet) return;
   attempt([&] {
     const Finding finding = {
         gapInfo(gap).routine ? kFaultRoutinelyUnchecked : kFaultUnchecked, {count}, gapInfo(gap).text};
