@@ -41,6 +41,6 @@ include(Packaging)
 
 set(generate "${CLASP_PYTHON}" -B)
 add_custom_target(docs WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" COMMENT "Updating the tables in docs/"
-  COMMAND ${generate} cmake/generators/catalogue.py manual json/rules.json docs/rules.md
+  COMMAND ${generate} cmake/generators/catalogue.py manual layer/validation docs/rules.md
   COMMAND ${generate} cmake/generators/settings.py manual json/validation_layer.json docs/settings.md
   COMMAND ${generate} cmake/generators/settings.py manual json/simulator_layer.json docs/simulator.md)

@@ -1,20 +1,22 @@
-add_library(clasp_os STATIC)
+include(Modules)
+
 if(WIN32)
-  target_sources(clasp_os PRIVATE base/os/windows.cpp)
+  set(other_system "_linux\\.cpp$")
 else()
-  target_sources(clasp_os PRIVATE base/os/memory_linux.cpp base/os/process_linux.cpp)
+  set(other_system "windows[^/]*\\.cpp$")
 endif()
-target_link_libraries(clasp_os PUBLIC clasp_options ${CMAKE_DL_LIBS})
+clasp_add_module(base LINKS ${CMAKE_DL_LIBS} EXCEPT "${other_system}")
 
-clasp_generate(registry.py OUTPUT "${CLASP_GENERATED_DIR}/registry_tables.inc" DEPENDS "${CLASP_REGISTRY_DIR}/vk.xml"
-  ARGUMENTS "${CLASP_REGISTRY_DIR}/vk.xml" "${CLASP_GENERATED_DIR}/registry_tables.inc")
+set(registry "${CLASP_GENERATED_DIR}/registry_tables.inc" "${CLASP_GENERATED_DIR}/device_commands.inc")
+clasp_generate(registry.py OUTPUT ${registry} DEPENDS "${CLASP_REGISTRY_DIR}/vk.xml"
+  ARGUMENTS "${CLASP_REGISTRY_DIR}/vk.xml" "${CLASP_GENERATED_DIR}")
 
-# Each layer links its own copy, and so has its own handle maps.
-file(GLOB_RECURSE sources vk/*.cpp track/*.cpp gpu/*.cpp)
-list(FILTER sources EXCLUDE REGEX entry_point)
-add_library(clasp_common STATIC ${sources}
-  "${CLASP_GENERATED_DIR}/registry_tables.inc")
-target_link_libraries(clasp_common PUBLIC clasp_os Vulkan::LayerSettings Vulkan::UtilityHeaders)
+# Each layer links its own copy of these, and so has its own handle maps.
+clasp_add_module(vk USES base LINKS Vulkan::LayerSettings Vulkan::UtilityHeaders GENERATED ${registry}
+  EXCEPT "entry_point\\.cpp$")
+clasp_add_module(schema USES base)
+clasp_add_module(track USES vk schema)
+clasp_add_module(gpu USES track)
 
 add_subdirectory(simulator)
 add_subdirectory(validation)

@@ -1,12 +1,12 @@
 add_library(clasp_scripted_driver OBJECT support/scripted_driver/layer.cpp)
-target_link_libraries(clasp_scripted_driver PUBLIC clasp_common)
+target_link_libraries(clasp_scripted_driver PUBLIC clasp_vk)
 clasp_add_layer(VkLayer_clasp_scripted_driver "${CMAKE_CURRENT_SOURCE_DIR}/support/scripted_driver/layer.json"
   clasp_scripted_driver ROOT "${CMAKE_CURRENT_BINARY_DIR}")
 
 # What the tests, the benchmarks and the fuzzers share.
 add_library(clasp_workbench STATIC support/builders.cpp support/environment.cpp support/operation.cpp)
 target_include_directories(clasp_workbench PUBLIC .)
-target_link_libraries(clasp_workbench PUBLIC clasp_kit clasp_os)
+target_link_libraries(clasp_workbench PUBLIC clasp_kit clasp_base)
 target_compile_definitions(clasp_workbench PRIVATE CLASP_LAVAPIPE="${CLASP_LAVAPIPE}"
   CLASP_KHRONOS_LAYER_DIR="${CLASP_KHRONOS_LAYER_DIR}" CLASP_EXPLICIT_DIR="${CLASP_EXPLICIT_DIR}")
 
@@ -51,7 +51,7 @@ include(GoogleTest)
 function(clasp_add_suite target)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   clasp_add_test_program(${target} ${sources})
-  target_link_libraries(${target} PRIVATE clasp_test_support clasp_common nlohmann_json::nlohmann_json)
+  target_link_libraries(${target} PRIVATE clasp_test_support clasp_track nlohmann_json::nlohmann_json)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600
     ENVIRONMENT VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1 # LeakSanitizer must know the driver's leaks by name.
     LABELS ${target} FIXTURES_REQUIRED no_fired_rules FIXTURES_SETUP fired_rules)

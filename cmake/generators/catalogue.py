@@ -30,12 +30,16 @@ class Fault:
 
     @property
     def fatal(self) -> bool:
-        return self.severity == "error" and self.rule.get("fatal", True)
+        harmless = not self.rule.get("fatal", True) or self.name in self.rule.get("harmless", [])
+        return self.severity == "error" and not harmless
 
 
-def load(path: Path) -> Json:
-    """The catalogue, with each rule's `id` and `template_id` spelt in full."""
-    catalogue: Json = json.loads(path.read_text(encoding="utf-8"))
+def load(folder: Path) -> Json:
+    """Every catalogue.json below the folder as one, with each rule's `id` and `template_id` spelt in full."""
+    catalogue: Json = {"groups": [], "exceptions": [], "gaps": {}, "subjects": {}}
+    for path in sorted(folder.rglob("catalogue.json")):
+        for key, part in json.loads(path.read_text(encoding="utf-8")).items():
+            catalogue[key] = catalogue[key] | part if isinstance(part, dict) else catalogue[key] + part
     for group in catalogue["groups"]:
         for rule in group["rules"]:
             rule.setdefault("by", group["by"])
@@ -77,6 +81,7 @@ def constants(catalogue: Json) -> list[str]:
     values |= {f"kGap{name}": index for index, (name, _) in enumerate(gaps)}
     values |= {"kGapCount": len(gaps), "kDeviceGapCount": sum(gap["by"] != "host" for _, gap in gaps)}
     lines = [f"const uint32_t {name} = {value}u;" for name, value in values.items()]
+    lines += [f"const uint32_t k{name} = kOperandCount + {i}u;" for i, name in enumerate(catalogue["subjects"])]
     return [*lines, f"const uint32_t kFatalDeviceFaults[] = {{{words}}};"]
 
 
@@ -102,6 +107,8 @@ def table(catalogue: Json, specification: dict[str, Json]) -> list[str]:
     for gap in sorted(catalogue["gaps"].values(), key=lambda gap: gap["by"] == "host"):
         flags = ", ".join(json.dumps(gap.get(flag, False)) for flag in ("routine", "quiet"))
         lines.append(f"{{{literal(gap['key'])}, {literal(gap['text'])}, {flags}}},")
+    lines += ["};", "constexpr const char* kSubjectPaths[] = {"]
+    lines += [literal(path.format(record="{0}", index="{1}")) + "," for path in catalogue["subjects"].values()]
     return [*lines, "};"]
 
 
@@ -122,16 +129,17 @@ def manual(catalogue: Json) -> list[str]:
     lines += ["### VUIDs that are never reported under their own ID", "", "| IDs | Reason |", "|---|---|"]
     for exception in catalogue["exceptions"]:
         lines.append(f"| {'<br>'.join(f'`{vuid}`' for vuid in exception['ids'])} | {exception['reason']} |")
-    lines += ["", "### What can go unchecked", "", "| Key | Severity | What was not checked |", "|---|---|---|"]
+    lines += ["", "### What can go unchecked", "", "| Key | Message | What was not checked |", "|---|---|---|"]
     for gap in catalogue["gaps"].values():
-        lines.append(f"| `{gap['key']}` | {'info' if gap.get('routine') else 'warning'} | {gap['text']} |")
+        severity = "none" if gap.get("quiet") else "info" if gap.get("routine") else "warning"
+        lines.append(f"| `{gap['key']}` | {severity} | {gap['text']} |")
     return lines
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("product", choices=["code", "manual"])
-    parser.add_argument("catalogue", type=Path)
+    parser.add_argument("catalogue", type=Path, help="the folder of the validation layer")
     parser.add_argument("output", type=Path)
     parser.add_argument("--registry", type=Path)
     parser.add_argument("--check", action="store_true")
@@ -141,7 +149,7 @@ def main() -> None:
         write(arguments.output / "fault_constants.inc", constants(catalogue))
         write(arguments.output / "fault_table.inc", table(catalogue, valid_usage(arguments.registry)))
     else:
-        update_section(arguments.output, f"json/{arguments.catalogue.name}", manual(catalogue), arguments.check)
+        update_section(arguments.output, "catalogue.json", manual(catalogue), arguments.check)
 
 
 if __name__ == "__main__":

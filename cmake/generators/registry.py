@@ -1,4 +1,4 @@
-"""Turns vk.xml into the tables that layer/vk/registry.h declares."""
+"""Turns vk.xml into the tables that layer/vk/registry.h declares, and the members of the dispatch table."""
 
 import argparse
 import xml.etree.ElementTree as ET
@@ -18,6 +18,12 @@ ENUMS = {
 }
 # The layers copy the pNext chains of these structures.
 COPIED_CHAINS = {"VkDeviceCreateInfo", "VkRayTracingPipelineCreateInfoKHR", "VkPipelineShaderStageCreateInfo"}
+DEVICE_HANDLES = {"VkDevice", "VkQueue", "VkCommandBuffer"}
+# These may be newer than the headers, so they are listed whatever the registry says.
+OPAQUE_COMMANDS = {
+    "CmdEndRendering2": ["vkCmdEndRendering2EXT", "vkCmdEndRendering2KHR"],
+    "CmdBeginConditionalRendering2": ["vkCmdBeginConditionalRendering2EXT"],
+}
 EXTENSION_BASE = 1_000_000_000
 
 
@@ -73,11 +79,30 @@ def enum_table(registry: ET.Element, function: str, type_name: str) -> list[str]
     return [head, *rows, "}; return table; }"]
 
 
-def structure_sizes(registry: ET.Element) -> list[str]:
+def in_core_header(registry: ET.Element, tag: str) -> set[str]:
     portable = [p for p in providers(registry) if "platform" not in p.attrib]
-    declared = {
-        t.attrib["name"] for p in portable for r in p.findall("require") if is_vulkan(r) for t in r.iter("type")
-    }
+    return {e.attrib["name"] for p in portable for r in p.findall("require") if is_vulkan(r) for e in r.iter(tag)}
+
+
+def device_commands(registry: ET.Element) -> list[str]:
+    declared = in_core_header(registry, "command") - {name for names in OPAQUE_COMMANDS.values() for name in names}
+    commands = [command for command in registry.findall("commands/command") if is_vulkan(command)]
+    typed = [c.findtext("proto/name", "") for c in commands if c.findtext("param/type") in DEVICE_HANDLES]
+    spellings = {name: [name] for name in typed if name in declared}
+    for command in commands:
+        if command.get("alias") in spellings:
+            spellings[command.attrib["alias"]].append(command.attrib["name"])
+    members = list(spellings.values()) + [[f"vk{member}", *names] for member, names in OPAQUE_COMMANDS.items()]
+    slots = sorted((name, slot) for slot, names in enumerate(members) for name in names)
+    return [
+        "#define CLASP_DEVICE_COMMANDS(X) " + " ".join(f"X({name[2:]})" for name in spellings),
+        "#define CLASP_OPAQUE_COMMANDS(X) " + " ".join(f"X({member})" for member in OPAQUE_COMMANDS),
+        "#define CLASP_DEVICE_COMMAND_NAMES " + ", ".join(f"{{{literal(name)}, {slot}}}" for name, slot in slots),
+    ]
+
+
+def structure_sizes(registry: ET.Element) -> list[str]:
+    declared = in_core_header(registry, "type")
     cases = []
     for struct in registry.findall("types/type[@structextends]"):
         name = struct.attrib["name"]
@@ -99,7 +124,8 @@ def main() -> None:
     arguments = parser.parse_args()
     registry = ET.parse(arguments.registry).getroot()
     lines = [line for function, name in ENUMS.items() for line in enum_table(registry, function, name)]
-    write(arguments.output, lines + structure_sizes(registry) + extension_table(registry))
+    write(arguments.output / "registry_tables.inc", lines + structure_sizes(registry) + extension_table(registry))
+    write(arguments.output / "device_commands.inc", device_commands(registry))
 
 
 if __name__ == "__main__":

@@ -6,12 +6,16 @@
 #ifdef __cplusplus
 #include <cstdint>
 #define CLASP_SHARED_BEGIN(name) namespace name {
+#define CLASP_SHARED_USING(name) using namespace name;
 #define CLASP_SHARED_END }
-#define CLASP_SHARED inline
+#define CLASP_SHARED constexpr
+#define CLASP_SHARED_CONSTANT constexpr
 #else
 #define CLASP_SHARED_BEGIN(name)
+#define CLASP_SHARED_USING(name)
 #define CLASP_SHARED_END
 #define CLASP_SHARED
+#define CLASP_SHARED_CONSTANT const
 #endif
 
 #endif

@@ -34,10 +34,11 @@ void leaveTable(TableRootRef tableRoot) { atomicAdd(tableRoot.root.left, 1u); }
 RangeMatch findMemory(uint64_t address, uint64_t bytes, uint64_t untouched, uint usage, uint bornBy) {
   RangeMatch whole;
   uint64_t covered = 0u;
+  uint heritage = bornBy != kAnyTime ? kRangeHeritage : 0u;
   // One loop serves the buffer and then its pieces, because drivers inline every call of findRange.
   [[dont_unroll]] for (uint step = 0u;; ++step) {
     bool first = step == 0u;
-    RangeMatch match = findRange(address + covered, first ? bytes : 0u, first ? kRangeBuffer : kRangeResident,
+    RangeMatch match = findRange(address + covered, first ? bytes : 0u, first ? kRangeBuffer | heritage : kRangeResident,
                                  first ? usage : 0u, bornBy);
     if (first) {
       whole = match;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vk/loader.h"
+#include "gpu/injected_memory.h"
 #include "vk/vulkan_util.h"
 
 namespace clasp {
@@ -21,15 +21,28 @@ bool isCpu(const Device& device) {
 
 }  // namespace
 
-GpuContext::GpuContext(const Device& device, const VkDeviceCreateInfo& info, VkDeviceSize budget)
-    : memory(device, info, budget), device_(device), isCpu_(isCpu(device)) {
-  const VkPipelineLayoutCreateInfo empty = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
-  throwIfFailed(device.vk.CreatePipelineLayout(device.handle, &empty, nullptr, &layout_));
+bool GpuContext::requestFeatures(const Device& device, DeviceRequest& request) {
+  if (device.instance.apiVersion < VK_API_VERSION_1_1) return false;
+  VkPhysicalDeviceVulkanMemoryModelFeatures model = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES};
+  VkPhysicalDeviceFeatures2 supported = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &model};
+  device.instance.vk.GetPhysicalDeviceFeatures2(device.physicalDevice, &supported);
+  return request.enableShaderFeatures(supported.features, model.vulkanMemoryModelDeviceScope != VK_FALSE);
+}
+
+GpuContext::GpuContext(TrackedDevice& host, const VkDeviceCreateInfo& info, VkDeviceSize budget)
+    : Feature(host), memory(host, info, budget), isCpu_(isCpu(host)) {}
+
+void GpuContext::start() {
+  device.buffers.setMirror(&table);
+  device.commandPools.addPart<InjectedMemory>();
+  trackStructures(device);
+  followBindings();
 }
 
 GpuContext::~GpuContext() {
-  for (const VkPipeline pipeline : pipelines_) device_.vk.DestroyPipeline(device_.handle, pipeline, nullptr);
-  device_.vk.DestroyPipelineLayout(device_.handle, layout_, nullptr);
+  device.buffers.setMirror(nullptr);
+  for (const VkPipeline pipeline : pipelines_) device.vk.DestroyPipeline(device.handle, pipeline, nullptr);
+  device.vk.DestroyPipelineLayout(device.handle, layout_, nullptr);
 }
 
 uint32_t GpuContext::groupsFor(uint64_t items) const {
@@ -41,12 +54,18 @@ VkPipeline GpuContext::compile(uint64_t key, const Pass& pass, uint32_t window) 
   const std::lock_guard lock(mutex_);
   if (const VkPipeline raced = compiled_.find(key)) return raced;
   pipelines_.reserve(pipelines_.size() + 1);
+  if (layout_ == VK_NULL_HANDLE) {
+    const VkPipelineLayoutCreateInfo empty = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
+    VkPipelineLayout layout = VK_NULL_HANDLE;
+    throwIfFailed(device.vk.CreatePipelineLayout(device.handle, &empty, nullptr, &layout));
+    layout_ = layout;
+  }
 
   const VkShaderModuleCreateInfo source = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                            .codeSize = pass.code.size_bytes(),
                                            .pCode = pass.code.data()};
   VkShaderModule module = VK_NULL_HANDLE;
-  throwIfFailed(device_.vk.CreateShaderModule(device_.handle, &source, nullptr, &module));
+  throwIfFailed(device.vk.CreateShaderModule(device.handle, &source, nullptr, &module));
 
   const uint32_t constants[] = {window, pass.variant, isCpu_ ? VK_TRUE : VK_FALSE};
   const VkSpecializationMapEntry entries[] = {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}};
@@ -59,9 +78,8 @@ VkPipeline GpuContext::compile(uint64_t key, const Pass& pass, uint32_t window) 
       .layout = layout_,
   };
   VkPipeline pipeline = VK_NULL_HANDLE;
-  const VkResult result =
-      device_.vk.CreateComputePipelines(device_.handle, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline);
-  device_.vk.DestroyShaderModule(device_.handle, module, nullptr);
+  const VkResult result = device.vk.CreateComputePipelines(device.handle, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline);
+  device.vk.DestroyShaderModule(device.handle, module, nullptr);
   throwIfFailed(result);
   pipelines_.push_back(pipeline);
   compiled_.insert(key, pipeline);

@@ -8,6 +8,7 @@
 #include "gpu/gpu_memory.h"
 #include "gpu/pass.h"
 #include "gpu/table_mirror.h"
+#include "track/tracked_device.h"
 
 namespace clasp {
 
@@ -18,12 +19,15 @@ struct Pass {
 };
 
 /// What a layer needs in order to run its own shaders on a device.
-class GpuContext {
+class GpuContext : public Feature<GpuContext, TrackedDevice> {
  public:
-  GpuContext(const Device& device, const VkDeviceCreateInfo& info, VkDeviceSize budget);
-  GpuContext(const GpuContext&) = delete;
-  GpuContext& operator=(const GpuContext&) = delete;
-  ~GpuContext();
+  /// For Device::adjust(): false if the layer's shaders cannot run on this device.
+  static bool requestFeatures(const Device& device, DeviceRequest& request);
+
+  GpuContext(TrackedDevice& host, const VkDeviceCreateInfo& info, VkDeviceSize budget);
+  ~GpuContext() override;
+  /// Follows the program from now on. Until then, a failure elsewhere leaves nothing to undo.
+  void start();
 
   /// Compiles on first use, so that a program pays only for the operations it records. Throws on failure.
   VkPipeline pipeline(const Pass& pass, VkDeviceAddress arguments) {
@@ -41,9 +45,9 @@ class GpuContext {
   TableMirror table{memory};
 
  private:
+  void followBindings();
   VkPipeline compile(uint64_t key, const Pass& pass, uint32_t window);
 
-  const Device& device_;
   bool isCpu_;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;
   std::mutex mutex_;

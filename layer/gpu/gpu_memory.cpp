@@ -65,11 +65,24 @@ GpuBlock GpuMemory::allocate(Heap heap, VkDeviceSize size) {
   return {*this, reused};
 }
 
+GpuBlock GpuMemory::allocateUpTo(VkDeviceSize wanted, VkDeviceSize useless, VkDeviceSize unit) noexcept {
+  GpuBlock block;
+  for (VkDeviceSize units = divideUp(wanted, unit); units * unit > useless; units /= 2) {
+    if (attempt([&] { block = allocate(Heap::kDevice, units * unit); })) break;
+  }
+  return block;
+}
+
 void GpuMemory::release(const GpuSpan& span) noexcept {
   const std::lock_guard lock(mutex_);
   if (span.memory == VK_NULL_HANDLE) return freeList(span.heap, span.size).spans.push_back(span);
   if (idle_.size() == kMostIdleBlocks) dropOldestIdle();
   idle_.push_back(span);
+}
+
+void GpuMemory::trim() noexcept {
+  const std::lock_guard lock(mutex_);
+  while (!idle_.empty()) dropOldestIdle();
 }
 
 void GpuMemory::dropOldestIdle() noexcept {
@@ -84,10 +97,10 @@ GpuMemory::FreeList& GpuMemory::freeList(Heap heap, VkDeviceSize size) {
 
 void GpuMemory::carve(Heap heap, VkDeviceSize size) {
   FreeList& list = freeList(heap, size);
-  list.carved += kChunkBytes / size;
-  list.spans.reserve(std::bit_ceil(list.carved));
+  list.spans.reserve(std::bit_ceil(list.carved + kChunkBytes / size));
   chunks_.reserve(std::bit_ceil(chunks_.size() + 1));
   const GpuSpan& chunk = chunks_.emplace_back(create(heap, kChunkBytes));
+  list.carved += kChunkBytes / size;
   for (VkDeviceSize offset = alignUp(chunk.address, size) - chunk.address; offset + size <= chunk.size;
        offset += size) {
     std::byte* mapped = chunk.mapped != nullptr ? chunk.mapped + offset : nullptr;

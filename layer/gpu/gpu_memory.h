@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <array>
+#include <atomic>
 #include <mutex>
 #include <stdexcept>
 #include <utility>
@@ -20,6 +21,23 @@ enum class Heap : uint8_t {
   /// Written by shaders and read by the host.
   kReadback,
 };
+
+/// Mapped memory is often write-combined, where only a full barrier keeps writes in order. This is a locked
+/// instruction rather than a fence because ThreadSanitizer builds reject fences.
+inline void flushWrites() {
+  std::atomic<uint32_t> local;
+  local.exchange(1);
+}
+
+/// Writes a value that a running shader may read, after all that was written before.
+template <typename Integer>
+void storeForDevice(Integer& place, std::type_identity_t<Integer> value) {
+  flushWrites();
+  std::atomic_ref(place).store(value, std::memory_order_relaxed);
+}
+
+/// Reads a word that the device may be writing.
+inline uint32_t loadFromDevice(uint32_t& word) { return std::atomic_ref(word).load(std::memory_order_acquire); }
 
 struct BudgetExceeded : std::runtime_error {
   BudgetExceeded() : std::runtime_error("the device memory budget is used up") {}
@@ -74,6 +92,10 @@ class GpuMemory {
 
   /// Throws BudgetExceeded, VulkanError or std::bad_alloc.
   GpuBlock allocate(Heap heap, VkDeviceSize size);
+  /// As much of `wanted` as can be had, by halves and in multiples of `unit`, but more than `useless`. May be empty.
+  GpuBlock allocateUpTo(VkDeviceSize wanted, VkDeviceSize useless, VkDeviceSize unit) noexcept;
+  /// Frees the large blocks that were kept for reuse.
+  void trim() noexcept;
 
  private:
   friend class GpuBlock;

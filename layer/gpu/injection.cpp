@@ -18,21 +18,21 @@ Injection::~Injection() {
   if (state.predication == Predication::kOn) vk_.CmdBeginConditionalRenderingEXT(buffer_.handle, &state.predicate);
 }
 
-void Injection::run(Scope before, const PassPlan& plan, Scope after) const {
+void recordDispatches(const DeviceDispatch& vk, VkCommandBuffer commands, Scope before, std::span<const Dispatch> steps,
+                      Scope after) {
   constexpr uint32_t kBaseMask = (1U << kBaseBits) - 1;
-  const auto base = static_cast<uint32_t>(plan.arguments_ >> kArgumentShift);
-  for (size_t i = 0; i < plan.size_; ++i) {
-    barrier(i == 0 ? before : kPassWrites, kPassAccess);
-    vk_.CmdBindPipeline(buffer_.handle, VK_PIPELINE_BIND_POINT_COMPUTE, plan.steps_[i].pipeline);
-    vk_.CmdDispatchBase(buffer_.handle, 0, base & kBaseMask, base >> kBaseBits & kBaseMask, plan.steps_[i].groups, 1,
-                        1);
+  for (const Dispatch& step : steps) {
+    const auto base = static_cast<uint32_t>(step.arguments >> kArgumentShift);
+    recordBarrier(vk, commands, std::exchange(before, kPassWrites), kPassAccess);
+    vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, step.pipeline);
+    vk.CmdDispatchBase(commands, 0, base & kBaseMask, base >> kBaseBits & kBaseMask, step.groups, 1, 1);
   }
-  barrier(kPassWrites, after);
+  recordBarrier(vk, commands, kPassWrites, after);
 }
 
-void Injection::barrier(Scope source, Scope destination) const {
+void recordBarrier(const DeviceDispatch& vk, VkCommandBuffer commands, Scope source, Scope destination) {
   const VkMemoryBarrier memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, source.access, destination.access};
-  vk_.CmdPipelineBarrier(buffer_.handle, source.stages, destination.stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
+  vk.CmdPipelineBarrier(commands, source.stages, destination.stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
 }
 
 }  // namespace clasp

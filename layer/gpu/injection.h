@@ -1,8 +1,8 @@
 #pragma once
 
-#include <array>
+#include <memory_resource>
 
-#include "track/tracked_device.h"
+#include "gpu/gpu_context.h"
 
 namespace clasp {
 
@@ -27,28 +27,38 @@ inline constexpr Scope kBuildAccess = {
 inline constexpr Scope kBuildWrites = {VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR,
                                        VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR};
 
-/// Dispatches that run one after another. Making the plan can fail; recording it cannot.
+/// One dispatch, ready to record. Making it can fail; recording it cannot.
+struct Dispatch {
+  Dispatch() = default;
+  Dispatch(GpuContext& gpu, const Pass& pass, VkDeviceAddress argumentBlock, uint64_t items)
+      : pipeline(gpu.pipeline(pass, argumentBlock)), arguments(argumentBlock), groups(gpu.groupsFor(items)) {}
+
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  VkDeviceAddress arguments = 0;
+  uint32_t groups = 0;
+};
+
+/// Dispatches that run one after another. The usual few need no allocation.
 class PassPlan {
  public:
-  PassPlan(GpuContext& gpu, VkDeviceAddress arguments) : gpu_(gpu), arguments_(arguments) {}
-  /// Returns the number of workgroups.
-  uint32_t add(const Pass& pass, uint64_t items) {
-    steps_.at(size_) = {gpu_.pipeline(pass, arguments_), gpu_.groupsFor(items)};
-    return steps_[size_++].groups;
-  }
+  PassPlan(GpuContext& gpu, VkDeviceAddress arguments) : gpu_(gpu), arguments_(arguments) { steps_.reserve(kUsual); }
+  void add(const Pass& pass, uint64_t items) { steps_.emplace_back(gpu_, pass, arguments_, items); }
+  std::span<const Dispatch> steps() const { return steps_; }
 
  private:
-  friend class Injection;
-  struct Step {
-    VkPipeline pipeline;
-    uint32_t groups;
-  };
+  static constexpr size_t kUsual = 8;
 
   GpuContext& gpu_;
   VkDeviceAddress arguments_;
-  std::array<Step, 6> steps_;
-  size_t size_ = 0;
+  alignas(Dispatch) std::array<std::byte, kUsual * sizeof(Dispatch)> room_;
+  std::pmr::monotonic_buffer_resource resource_{room_.data(), room_.size()};
+  std::pmr::vector<Dispatch> steps_{&resource_};
 };
+
+void recordBarrier(const DeviceDispatch& vk, VkCommandBuffer commands, Scope source, Scope destination);
+/// Records the dispatches after the work in `before` and ahead of the work in `after`.
+void recordDispatches(const DeviceDispatch& vk, VkCommandBuffer commands, Scope before, std::span<const Dispatch> steps,
+                      Scope after);
 
 /// While this lives, a layer may dispatch in the program's command buffer. Afterwards the program's state is back.
 class Injection {
@@ -58,9 +68,10 @@ class Injection {
   Injection& operator=(const Injection&) = delete;
   ~Injection();
 
-  /// Records the plan after the work in `before` and ahead of the work in `after`.
-  void run(Scope before, const PassPlan& plan, Scope after) const;
-  void barrier(Scope source, Scope destination) const;
+  void run(Scope before, const PassPlan& plan, Scope after) const {
+    recordDispatches(vk_, buffer_.handle, before, plan.steps(), after);
+  }
+  void barrier(Scope source, Scope destination) const { recordBarrier(vk_, buffer_.handle, source, destination); }
 
  private:
   CommandBuffer& buffer_;

@@ -5,17 +5,6 @@
 #include "vk/vulkan_util.h"
 
 namespace clasp {
-namespace {
-
-/// The memory is often write-combined, where only a full barrier keeps writes in order. This is a locked
-/// instruction rather than a fence because ThreadSanitizer builds reject fences.
-void flushWrites() {
-  std::atomic<uint32_t> local;
-  local.exchange(1);
-}
-
-}  // namespace
-
 TableMirror::TableMirror(GpuMemory& memory) : memory_(memory), root_(memory.allocate(Heap::kUpload, 512)) {
   *root_.as<TableRoot>() = {};
 }

@@ -16,9 +16,8 @@ class TableMirror final : public TableObserver {
 
   void replace(std::span<const uint32_t> words) override;
   void write(uint32_t index, std::span<const uint32_t> words) noexcept override;
-  void set(uint32_t TableRoot::* counter, uint32_t value) noexcept;
-  /// Tells shaders that the table can no longer be trusted.
-  void withdraw() noexcept;
+  void set(uint32_t TableRoot::* counter, uint32_t value) noexcept override;
+  void withdraw() noexcept override;
 
   VkDeviceAddress rootAddress() const { return root_.address(); }
   bool isCurrent() const { return current_.load(std::memory_order_relaxed); }

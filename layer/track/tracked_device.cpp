@@ -4,7 +4,7 @@
 
 namespace clasp {
 
-ClusterDevice::ClusterDevice(Instance& parent, VkPhysicalDevice physical, const VkDeviceCreateInfo& info)
+TrackedDevice::TrackedDevice(Instance& parent, VkPhysicalDevice physical, const VkDeviceCreateInfo& info)
     : Device(parent, physical),
       queueFamilies(enumerate<VkQueueFamilyProperties>(parent.vk.GetPhysicalDeviceQueueFamilyProperties, physical)),
       hasAddresses(enablesBufferAddresses(info)) {
@@ -12,31 +12,14 @@ ClusterDevice::ClusterDevice(Instance& parent, VkPhysicalDevice physical, const 
   if (!hasAddresses) buffers.abandon();
 }
 
-ClusterDevice::~ClusterDevice() = default;
-
-bool ClusterDevice::requestShaders(DeviceRequest& request) const {
-  if (instance.apiVersion < VK_API_VERSION_1_1) return false;
-  VkPhysicalDeviceVulkanMemoryModelFeatures model = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES};
-  VkPhysicalDeviceFeatures2 supported = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &model};
-  instance.vk.GetPhysicalDeviceFeatures2(physicalDevice, &supported);
-  return request.enableShaderFeatures(supported.features, model.vulkanMemoryModelDeviceScope != VK_FALSE);
+void TrackedDevice::dismantle() noexcept {
+  commandPools.clear();
+  Device::dismantle();
 }
 
-void ClusterDevice::startGpu(const VkDeviceCreateInfo& info, VkDeviceSize budget) {
-  auto context = std::make_unique<GpuContext>(*this, info, budget);
-  buffers.setMirror(&context->table);
-  gpu = std::move(context);
-}
-
-void ClusterDevice::stopGpu() {
-  buffers.setMirror(nullptr);
-  gpu.reset();
-}
-
-void ClusterDevice::addTrackingHooks() {
-  hooks.push_back(commandBufferHooks());
-  if (hasAddresses) hooks.push_back(bufferHooks());
-  if (gpu) hooks.insert(hooks.end(), {ordinaryStructureHooks(), injectionHooks()});
+void TrackedDevice::startTracking() {
+  trackCommandBuffers(*this);
+  if (hasAddresses) trackBuffers(*this);
 }
 
 }  // namespace clasp

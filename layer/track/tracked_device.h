@@ -1,48 +1,35 @@
 #pragma once
 
-#include <memory>
-
-#include "gpu/gpu_context.h"
+#include "base/event.h"
 #include "track/addresses/buffer_tracker.h"
 #include "track/commands/command_pools.h"
-#include "vk/loader.h"
+#include "vk/feature.h"
 
 namespace clasp {
 
 /// A device with the cluster extension enabled: what both layers track on it.
-class ClusterDevice : public Device, public BufferListener {
+class TrackedDevice : public Device {
  public:
-  ClusterDevice(Instance& parent, VkPhysicalDevice physical, const VkDeviceCreateInfo& info);
-  ~ClusterDevice() override;
+  TrackedDevice(Instance& parent, VkPhysicalDevice physical, const VkDeviceCreateInfo& info);
 
-  /// Only for hooks that a ClusterDevice installed.
-  static ClusterDevice& of(const void* dispatchable) { return static_cast<ClusterDevice&>(Device::of(dispatchable)); }
-
-  virtual std::unique_ptr<CommandBuffer> makeCommandBuffer() = 0;
-  virtual void objectDestroyed(VkObjectType /*type*/, uint64_t /*object*/) noexcept {}
+  /// Command buffers call into features as they go, so they go first.
+  void dismantle() noexcept override;
 
   const std::vector<VkQueueFamilyProperties> queueFamilies;
   /// The program enabled bufferDeviceAddress, without which the layer may not ask for an address.
   const bool hasAddresses;
-  BufferTracker buffers{*this};
-  /// Null unless the layer runs shaders on this device.
-  std::unique_ptr<GpuContext> gpu;
+  BufferTracker buffers;
   CommandPools commandPools{*this};
+  /// Sent before the handle is destroyed, since another thread may then get the same one.
+  Event<VkObjectType, uint64_t> objectDestroyed;
 
  protected:
-  /// For adjust(): false if the layer's shaders cannot run on this device.
-  bool requestShaders(DeviceRequest& request) const;
-  /// For start(): creates `gpu`, or throws.
-  void startGpu(const VkDeviceCreateInfo& info, VkDeviceSize budget);
-  void stopGpu();
-  /// Adds the hooks that feed this class, behind the subclass's own.
-  void addTrackingHooks();
+  /// Starts the features that feed `buffers` and `commandPools`.
+  void startTracking();
 };
 
-HookTable bufferHooks();
-HookTable ordinaryStructureHooks();
-HookTable commandBufferHooks();
-/// What a layer must know in order to run shaders inside the program's command buffers.
-HookTable injectionHooks();
+void trackBuffers(TrackedDevice& device);
+void trackStructures(TrackedDevice& device);
+void trackCommandBuffers(TrackedDevice& device);
 
 }  // namespace clasp

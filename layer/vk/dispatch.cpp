@@ -1,49 +1,64 @@
 #include "vk/dispatch.h"
 
+#include <algorithm>
 #include <array>
 #include <cctype>
-#include <cstdio>
-#include <string_view>
+#include <cstring>
+#include <format>
 
 namespace clasp {
 namespace {
 
-using Suffixes = std::array<const char*, 3>;
-constexpr Suffixes kCoreFirst = {"", "KHR", "EXT"};
-// An extension's name resolves only where it is enabled, whereas a core name may resolve beyond the program's version.
-constexpr Suffixes kExtensionFirst = {"KHR", "EXT", ""};
+struct Spelling {
+  const char* name;
+  uint16_t slot;
+};
 
-template <typename Handle, typename GetProcAddr>
-PFN_vkVoidFunction resolve(Handle handle, GetProcAddr next, std::string_view name, const Suffixes& suffixes) {
-  if (std::isupper(name.back()) != 0) return next(handle, name.data());
-  for (const char* suffix : suffixes) {
-    std::array<char, 128> alias{};
-    std::snprintf(alias.data(), alias.size(), "%s%s", name.data(), suffix);
-    if (const PFN_vkVoidFunction function = next(handle, alias.data())) return function;
-  }
-  return nullptr;
+/// Sorted, so a core name comes before its extensions' aliases.
+constexpr Spelling kDeviceCommandNames[] = {CLASP_DEVICE_COMMAND_NAMES};
+
+PFN_vkVoidFunction resolve(VkInstance instance, PFN_vkGetInstanceProcAddr next, std::string_view name, bool coreFirst) {
+  if (std::isupper(name.back()) != 0) return next(instance, name.data());
+  std::array<char, 128> alias{};
+  std::format_to_n(alias.data(), alias.size() - 1, "{}KHR", name);
+  const PFN_vkVoidFunction preferred = next(instance, coreFirst ? name.data() : alias.data());
+  return preferred != nullptr ? preferred : next(instance, coreFirst ? alias.data() : name.data());
 }
 
 }  // namespace
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is a member's name.
-#define CLASP_LOAD(name) name = reinterpret_cast<decltype(name)>(resolve(handle, next, "vk" #name, suffixes));
+// An extension's name resolves only where it is enabled, whereas a core name may resolve beyond the program's version.
 
 void InstanceDispatch::load(VkInstance instance, PFN_vkGetInstanceProcAddr next, uint32_t apiVersion) {
-  const VkInstance handle = instance;
-  const Suffixes& suffixes = apiVersion >= VK_API_VERSION_1_1 ? kCoreFirst : kExtensionFirst;
   GetInstanceProcAddr = next;
+  // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is a member's name.
+#define CLASP_LOAD(name) \
+  name = reinterpret_cast<decltype(name)>(resolve(instance, next, "vk" #name, apiVersion >= VK_API_VERSION_1_1));
   CLASP_INSTANCE_COMMANDS(CLASP_LOAD)
+#undef CLASP_LOAD
 }
 
 void DeviceDispatch::load(VkDevice device, PFN_vkGetDeviceProcAddr next) {
-  const VkDevice handle = device;
-  const Suffixes& suffixes = kExtensionFirst;
+  for (const auto& [name, slot] : kDeviceCommandNames) {
+    if (const PFN_vkVoidFunction function = next(device, name)) set(slot, function);
+  }
   GetDeviceProcAddr = next;
-  CLASP_DEVICE_COMMANDS(CLASP_LOAD)
-  CLASP_OPAQUE_COMMANDS(CLASP_LOAD)
 }
 
-#undef CLASP_LOAD
+std::optional<size_t> DeviceDispatch::slotOf(std::string_view name) {
+  const auto nameOf = [](const Spelling& command) { return std::string_view(command.name); };
+  const auto* found = std::ranges::lower_bound(kDeviceCommandNames, name, {}, nameOf);
+  return found != std::end(kDeviceCommandNames) && found->name == name ? std::optional(found->slot) : std::nullopt;
+}
+
+PFN_vkVoidFunction DeviceDispatch::get(size_t slot) const {
+  PFN_vkVoidFunction function = nullptr;
+  std::memcpy(&function, reinterpret_cast<const std::byte*>(this) + slot * sizeof function, sizeof function);
+  return function;
+}
+
+void DeviceDispatch::set(size_t slot, PFN_vkVoidFunction function) {
+  std::memcpy(reinterpret_cast<std::byte*>(this) + slot * sizeof function, &function, sizeof function);
+}
 
 }  // namespace clasp

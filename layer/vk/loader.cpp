@@ -31,7 +31,7 @@ const Hook* findHook(HookTable table, std::string_view name) {
 }
 
 /// Asks the next layer first, so that a command that is unavailable stays so.
-PFN_vkVoidFunction chooseFunction(const HookTables& tables, std::string_view name, PFN_vkVoidFunction next) {
+PFN_vkVoidFunction chooseFunction(std::span<const HookTable> tables, std::string_view name, PFN_vkVoidFunction next) {
   for (const HookTable table : tables) {
     const Hook* hook = findHook(table, name);
     if (hook != nullptr) return next != nullptr || hook->provided ? hook->function : nullptr;
@@ -155,13 +155,41 @@ struct Lifetimes {
     const VkDevice handle = device->handle;
     const PFN_vkDestroyDevice next = device->vk.DestroyDevice;
     device->stop();
+    device->dismantle();
     device.reset();
     next(handle, allocator);
   }
 };
 
+void Device::stop() noexcept {
+  for (const auto& feature : features.newestFirst()) feature->stop();
+}
+
+void Device::intercept(HookTable hooks, DeviceDispatch& next) {
+  for (const Hook& hook : hooks) {
+    const size_t slot = DeviceDispatch::slotOf(hook.name).value();
+    const PFN_vkVoidFunction front = hooked_.get(slot) != nullptr ? hooked_.get(slot) : vk.get(slot);
+    next.set(slot, front);
+    if (front != nullptr || hook.provided) hooked_.set(slot, hook.function);
+  }
+}
+
+PFN_vkVoidFunction Device::functionFor(const char* name) const {
+  const PFN_vkVoidFunction next = vk.GetDeviceProcAddr(handle, name);
+  const std::optional<size_t> slot = DeviceDispatch::slotOf(name);
+  if (!slot || hooked_.get(*slot) == nullptr) return next;
+  // An alias that the next layer lacks stays unavailable.
+  return next != nullptr || vk.get(*slot) == nullptr ? hooked_.get(*slot) : nullptr;
+}
+
 void Device::forEach(const std::function<void(Device&)>& visit) {
   const std::lock_guard lock(liveDevices->mutex);
+  for (const auto& device : liveDevices->list) visit(*device);
+}
+
+void Device::forEachUnlessBusy(void (*visit)(Device&)) {
+  const std::unique_lock lock(liveDevices->mutex, std::try_to_lock);
+  if (!lock) return;
   for (const auto& device : liveDevices->list) visit(*device);
 }
 
@@ -194,8 +222,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice device, cons
       CLASP_HOOK_AS(DestroyDevice, Lifetimes::DestroyDevice, true),
   };
   if (const Hook* hook = findHook(lifetimeHooks, name)) return hook->function;
-  const Device& state = Device::of(device);
-  return chooseFunction(state.hooks, name, state.vk.GetDeviceProcAddr(device, name));
+  return Device::of(device).functionFor(name);
 }
 
 }  // namespace clasp

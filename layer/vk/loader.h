@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/handle_map.h"
+#include "base/typed_set.h"
 #include "vk/device_request.h"
 #include "vk/dispatch.h"
 #include "vk/hooks.h"
@@ -18,7 +19,18 @@ class Instance;
 /// A dispatchable handle starts with the loader's dispatch pointer, which it shares with its parent.
 inline uint64_t dispatchKey(const void* handle) { return handleBits(*static_cast<const void* const*>(handle)); }
 
-/// A device on which the layer hooks nothing, until a subclass fills `hooks`.
+/// See feature.h.
+class FeatureBase {
+ public:
+  FeatureBase() = default;
+  FeatureBase(const FeatureBase&) = delete;
+  FeatureBase& operator=(const FeatureBase&) = delete;
+  virtual ~FeatureBase() = default;
+  /// As Device::stop().
+  virtual void stop() noexcept {}
+};
+
+/// A device on which the layer hooks nothing, until features start.
 class Device {
  public:
   Device(Instance& parent, VkPhysicalDevice physical) : instance(parent), physicalDevice(physical) {}
@@ -31,26 +43,43 @@ class Device {
   /// Null unless `key` is a live VkDevice or its dispatch key. Nothing is dereferenced.
   static Device* find(uint64_t key) { return known_->find(key); }
   static void forEach(const std::function<void(Device&)>& visit);
+  /// For the end of the process, when a thread that holds a lock may never run again.
+  static void forEachUnlessBusy(void (*visit)(Device&));
 
   /// Called before the device exists.
   virtual void adjust(DeviceRequest& /*request*/) {}
   /// Called once the device exists.
   virtual void start(const VkDeviceCreateInfo& /*info*/) {}
   /// Called before destruction, and also when the program leaks the device and destroys its instance.
-  virtual void stop() noexcept {}
+  virtual void stop() noexcept;
+  /// Destroys the features while the subclass that they use is still whole.
+  virtual void dismantle() noexcept { features.clear(); }
+
+  /// Starts the feature unless it has started. Only for start().
+  template <typename Wanted, typename Self, typename... Args>
+  Wanted& require(this Self& self, Args&&... args) {
+    Wanted* started = self.features.template find<Wanted>();
+    return started != nullptr ? *started
+                              : self.features.add(std::make_unique<Wanted>(self, std::forward<Args>(args)...));
+  }
+  /// Puts each hook in front of its command's chain, and notes in `next` what was there.
+  void intercept(HookTable hooks, DeviceDispatch& next);
+  PFN_vkVoidFunction functionFor(const char* name) const;
 
   Instance& instance;
   VkPhysicalDevice physicalDevice;
   VkDevice handle = VK_NULL_HANDLE;
   DeviceDispatch vk;
   PFN_vkSetDeviceLoaderData setLoaderData = nullptr;
-  HookTables hooks;
-  /// It is a ClusterDevice.
+  TypedSet<FeatureBase> features;
+  /// It is a TrackedDevice.
   bool usesClusters = false;
 
  private:
   friend struct Lifetimes;
   static inline Immortal<HandleMap<Device*>> known_;
+  /// The front of each command's chain, or null.
+  DeviceDispatch hooked_;
 };
 
 class Instance {
@@ -70,7 +99,7 @@ class Instance {
   VkInstance handle = VK_NULL_HANDLE;
   uint32_t apiVersion = VK_API_VERSION_1_0;
   InstanceDispatch vk;
-  HookTables hooks;
+  std::vector<HookTable> hooks;
 
  private:
   friend struct Lifetimes;

@@ -10,7 +10,7 @@ from support import BUILD, PATHS, SOURCE
 sys.path.insert(0, str(SOURCE / "cmake/generators"))
 import catalogue
 
-CATALOGUE = catalogue.load(SOURCE / "json/rules.json")
+CATALOGUE = catalogue.load(SOURCE / "layer/validation")
 IMPLEMENTED = {rule[key] for rule in catalogue.rules(CATALOGUE) for key in ("id", "template_id") if key in rule}
 EXCEPTED = {vuid for exception in CATALOGUE["exceptions"] for vuid in exception["ids"]}
 REGISTRY = catalogue.valid_usage(PATHS["registry"])

@@ -1,7 +1,7 @@
 // The simulator alone, above Khronos' layer.
 #include <set>
 
-#include "simulator/objects.h"
+#include "simulator/objects/objects.h"
 #include "support/program.h"
 #include "support/shaders.h"
 

@@ -19,6 +19,9 @@ class TableObserver {
   virtual void replace(std::span<const uint32_t> words) = 0;
   /// Writes must become visible in the order made.
   virtual void write(uint32_t index, std::span<const uint32_t> words) noexcept = 0;
+  virtual void set(uint32_t TableRoot::* counter, uint32_t value) noexcept = 0;
+  /// The table can no longer be trusted.
+  virtual void withdraw() noexcept = 0;
 };
 
 /// Ranges of device addresses. One thread edits at a time, while any number read without a lock.
@@ -61,7 +64,7 @@ class AddressTable {
   Id insert(uint64_t start, uint64_t size, uint32_t flags, uint32_t since, uint64_t object);
   void erase(Id id) noexcept;
   uint64_t objectOf(Id id) const { return entries_[id].object; }
-  uint32_t sinceOf(Id id) const { return entries_[id].range.since; }
+  const Range& rangeOf(Id id) const { return entries_[id].range; }
   void setObserver(TableObserver* observer);
 
  private:

@@ -3,16 +3,24 @@
 #include <algorithm>
 
 #include "base/handle_map.h"
-#include "gpu/table_mirror.h"
 
 namespace clasp {
 namespace {
 
-uint32_t usageFlags(VkBufferUsageFlags2 usage) {
+uint32_t flagsOf(VkBufferUsageFlags2 usage) {
   const auto flagIf = [&](VkBufferUsageFlags2 bit, uint32_t flag) { return (usage & bit) != 0 ? flag : 0; };
-  return flagIf(VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, kUsageStorage) |
+  return flagIf(VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT, kRangeBuffer) |
+         flagIf(VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, kUsageStorage) |
          flagIf(VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR, kUsageBuildInput) |
          flagIf(VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR, kUsageObjectStorage);
+}
+
+/// For counters that change only under the tracker's lock, and so need no locked instruction.
+template <typename Integer>
+Integer addTo(std::atomic<Integer>& counter, Integer amount) {
+  const Integer sum = counter.load(std::memory_order_relaxed) + amount;
+  counter.store(sum, std::memory_order_relaxed);
+  return sum;
 }
 
 }  // namespace
@@ -22,8 +30,9 @@ void BufferTracker::giveUp() noexcept {
   if (mirror_ != nullptr) mirror_->withdraw();
 }
 
-void BufferTracker::setMirror(TableMirror* mirror) {
+void BufferTracker::setMirror(TableObserver* mirror) {
   const std::lock_guard lock(mutex_);
+  mirror_ = nullptr;
   table_.setObserver(mirror);
   mirror_ = mirror;
 }
@@ -31,59 +40,108 @@ void BufferTracker::setMirror(TableMirror* mirror) {
 void BufferTracker::create(VkBuffer handle, VkDeviceSize size, VkBufferUsageFlags2 usage,
                            VkDeviceAddress address) noexcept {
   edit([&] {
-    Buffer& buffer = buffers_[handle] = {size, kRangeBuffer | usageFlags(usage)};
+    Buffer& buffer = buffers_[handle] = {size, flagsOf(usage)};
     if (address == 0) return;
-    buffer.flags |= kRangeSparse;
+    buffer.flags |= kRangeBuffer | kRangeSparse;
     pieces_.try_emplace(handle);
-    bindAt(handle, buffer, VK_NULL_HANDLE, address);
+    bindAt(handle, buffer, address);
   });
 }
 
-void BufferTracker::bindAt(VkBuffer handle, Buffer& buffer, VkDeviceMemory memory, VkDeviceAddress address) {
+void BufferTracker::bindAt(VkBuffer handle, Buffer& buffer, VkDeviceAddress address) {
   if (address == 0) return;
-  Uses* uses = memory != VK_NULL_HANDLE ? &memories_[memory] : nullptr;
-  buffer.binding = addBinding({handle, 0}, uses, address, buffer.size, buffer.flags, birthTime(address, buffer));
+  Memory* memory = buffer.memory != VK_NULL_HANDLE ? &memories_[buffer.memory] : nullptr;
   buffer.address = address;
+  if ((buffer.flags & kUsageObjectStorage) != 0) {
+    if (memory != nullptr) memory->objectBase = address - buffer.offset;
+    if (mirror_ != nullptr) inheritFromAliases(handle, buffer);
+  }
+  buffer.binding = addBinding({handle, 0}, memory, {address, buffer.size, buffer.flags, clock()});
 }
 
-/// Objects that were built through an alias stay valid through this buffer, so it takes the alias's age.
-uint32_t BufferTracker::birthTime(VkDeviceAddress address, const Buffer& buffer) {
-  if (mirror_ == nullptr || (buffer.flags & kUsageObjectStorage) == 0) return 0;
-  uint32_t since = tick();
-  AddressTable::Reader reader(table_);
-  for (const VkDeviceAddress end : {address, address + buffer.size - 1}) {
-    const RangeMatch alias = reader.findRange(end, 1, kRangeBuffer, kUsageObjectStorage, kAnyTime);
-    if (alias.fit == kFitGood) since = std::min(since, alias.since);
+// Objects outlive their buffer wherever an alias still covers them. Of two ranges that overlap, one holds an end of the
+// other, so it is enough to look at the ends of each as it comes and goes.
+
+void BufferTracker::inheritFromAliases(VkBuffer handle, const Buffer& buffer) {
+  const VkDeviceAddress end = buffer.address + buffer.size;
+  for (const VkDeviceAddress probe : {buffer.address, end - 1}) {
+    const RangeMatch alias =
+        AddressTable::Reader(table_).findRange(probe, 1, kRangeBuffer | kRangeHeritage, 0, clock() - 1);
+    if (alias.fit != kFitGood || alias.since == clock()) continue;
+    const Range older = table_.rangeOf(alias.owner);
+    addHeritage(handle, std::max(older.start, buffer.address), std::min(older.start + older.size, end), older.since);
+    if (alias.room >= buffer.size && probe == buffer.address) return;
   }
-  return since;
+}
+
+void BufferTracker::bequeathToAlias(const Buffer& buffer, uint32_t since) {
+  const RangeMatch alias =
+      AddressTable::Reader(table_).findRange(buffer.address, buffer.size, kRangeBuffer, 0, kAnyTime);
+  if (alias.fit != kFitGood || alias.since <= since) return;
+  addHeritage(std::bit_cast<VkBuffer>(table_.objectOf(alias.owner)), buffer.address, buffer.address + buffer.size,
+              since);
+}
+
+void BufferTracker::addHeritage(VkBuffer heir, VkDeviceAddress start, VkDeviceAddress end, uint32_t since) {
+  const uint32_t flags = (buffers_.at(heir).flags & ~kRangeBuffer) | kRangeHeritage;
+  heritage_.emplace(heir, table_.insert(start, end - start, flags, since, handleBits(heir)));
+}
+
+uint32_t BufferTracker::advanceClock() noexcept {
+  const std::lock_guard lock(mutex_);
+  return tick();
 }
 
 uint32_t BufferTracker::tick() {
-  ++clock_;
-  if (mirror_ != nullptr) mirror_->set(&TableRoot::clock, clock_);
-  return clock_;
+  const uint32_t now = addTo(clock_, 1U);
+  if (mirror_ != nullptr) mirror_->set(&TableRoot::clock, now);
+  return now;
 }
 
-BufferTracker::Binding BufferTracker::addBinding(Use use, Uses* uses, uint64_t start, uint64_t size, uint32_t flags,
-                                                 uint32_t since) {
-  const AddressTable::Id range = table_.insert(start, size, flags, since, handleBits(use.buffer));
-  return {range, uses, uses != nullptr ? uses->insert(uses->end(), use) : Uses::iterator{}};
+void BufferTracker::noteRelease(uint32_t flags) {
+  if (mirror_ == nullptr) return;
+  const uint32_t now = tick();
+  if ((flags & kUsageObjectStorage) == 0 && !objectsAnywhere_) return;
+  lastRelease_.store(now, std::memory_order_relaxed);
+  mirror_->set(&TableRoot::lastRelease, now);
+}
+
+BufferTracker::Binding BufferTracker::addBinding(Use use, Memory* memory, const Range& range) {
+  Binding binding = {table_.insert(range.start, range.size, range.flags, range.since, handleBits(use.buffer)), memory};
+  if (memory == nullptr) return binding;
+  binding.use = memory->uses.insert(memory->uses.end(), use);
+  countRange(range, 1);
+  return binding;
 }
 
 void BufferTracker::removeBinding(const Binding& binding) {
+  if (binding.memory != nullptr) {
+    countRange(table_.rangeOf(binding.range), UINT64_MAX);
+    binding.memory->uses.erase(binding.use);
+  }
   table_.erase(binding.range);
-  if (binding.uses != nullptr) binding.uses->erase(binding.use);
+}
+
+void BufferTracker::countRange(const Range& range, uint64_t sign) {
+  addTo(totals_.bytes, sign * range.size);
+  if ((range.flags & kUsageObjectStorage) == 0) return;
+  addTo(totals_.objectBytes, sign * range.size);
+  addTo(totals_.objectRanges, sign);
+  if ((range.flags & (kUsageBuildInput | kUsageStorage)) != 0) addTo(totals_.mixedRanges, sign);
 }
 
 void BufferTracker::release(VkBuffer handle, Buffer& buffer, Release cause) {
   if (!buffer.binding) return;
+  const uint32_t since = table_.rangeOf(buffer.binding->range).since;
   removeBinding(*buffer.binding);
   buffer.binding.reset();
-  if (mirror_ != nullptr && (buffer.flags & kUsageObjectStorage) != 0) {
-    tick();
-    mirror_->set(&TableRoot::releases, ++releases_);
+  for (auto part = heritage_.find(handle); part != heritage_.end() && part->first == handle;
+       part = heritage_.erase(part)) {
+    table_.erase(part->second);
   }
-  listener_.addressesReleased({handle, buffer.address, buffer.size}, cause);
+  if (mirror_ != nullptr && (buffer.flags & kUsageObjectStorage) != 0) bequeathToAlias(buffer, since);
+  noteRelease(buffer.flags);
+  addressesReleased({handle, buffer.address, buffer.size}, cause);
 }
 
 void BufferTracker::destroy(VkBuffer handle) noexcept {
@@ -103,37 +161,18 @@ void BufferTracker::freeMemory(VkDeviceMemory memory) noexcept {
   edit([&] {
     const auto found = memories_.find(memory);
     if (found == memories_.end()) return;
-    for (Uses& uses = found->second; !uses.empty();) {
+    for (auto& uses = found->second.uses; !uses.empty();) {
       const Use use = uses.front();
       Buffer& buffer = buffers_.at(use.buffer);
       if ((buffer.flags & kRangeSparse) == 0) {
         release(use.buffer, buffer, Release::kMemoryFreed);
       } else {
-        tick();
         removeBinding(pieces_.at(use.buffer).extract(use.offset).mapped().binding);
+        noteRelease(buffer.flags);
       }
     }
     memories_.erase(found);
   });
-}
-
-void BufferTracker::addOrdinaryStructure(VkAccelerationStructureKHR handle, VkDeviceAddress address) noexcept {
-  edit([&] {
-    if (address == 0 || structures_.contains(handle)) return;
-    structures_[handle] = table_.insert(address, 1, kRangeOrdinary, 0, handleBits(handle));
-  });
-}
-
-void BufferTracker::removeOrdinaryStructure(VkAccelerationStructureKHR handle) noexcept {
-  edit([&] {
-    if (const auto node = structures_.extract(handle)) table_.erase(node.mapped());
-  });
-}
-
-bool BufferTracker::hasAddress(VkBuffer handle) {
-  const std::lock_guard lock(mutex_);
-  const auto found = buffers_.find(handle);
-  return found != buffers_.end() && found->second.binding && (found->second.flags & kRangeSparse) == 0;
 }
 
 std::optional<BufferExtent> BufferTracker::bufferAt(VkDeviceAddress address, uint32_t usage) {
@@ -145,6 +184,38 @@ std::optional<BufferExtent> BufferTracker::bufferAt(VkDeviceAddress address, uin
   const auto handle = std::bit_cast<VkBuffer>(table_.objectOf(match.owner));
   const Buffer& buffer = buffers_.at(handle);
   return BufferExtent{handle, buffer.address, buffer.size};
+}
+
+AddressRange BufferTracker::whereObjectsMayBe(VkBuffer handle, VkDeviceSize offset, VkDeviceSize size) {
+  const std::lock_guard lock(mutex_);
+  const auto found = buffers_.find(handle);
+  if (!isComplete() || found == buffers_.end() || offset >= found->second.size) return {};
+  const Buffer& buffer = found->second;
+  size = std::min(size, buffer.size - offset);
+  if (buffer.address != 0 && ((buffer.flags & kUsageObjectStorage) != 0 || objectsAnywhere_)) {
+    return {buffer.address + offset, size};
+  }
+  // It may be an alias, with or without an address of its own.
+  const auto memory = memories_.find(buffer.memory);
+  if (memory == memories_.end() || memory->second.objectBase == 0) return {};
+  const AddressRange range = {memory->second.objectBase + buffer.offset + offset, size};
+  constexpr size_t kFewBuffers = 16;
+  const auto holdsObjectsThere = [&](const Use& use) {
+    const Buffer& other = buffers_.find(use.buffer)->second;
+    return (other.flags & kUsageObjectStorage) != 0 && other.address < range.address + size &&
+           range.address < other.address + other.size;
+  };
+  const auto& uses = memory->second.uses;
+  const bool overlaps = uses.size() <= kFewBuffers
+                            ? std::ranges::any_of(uses, holdsObjectsThere)
+                            : mayHoldObjects(range.address) || mayHoldObjects(range.address + size - 1);
+  return overlaps ? range : AddressRange{};
+}
+
+bool BufferTracker::mayHoldObjects(VkDeviceAddress address) {
+  const RangeMatch match =
+      AddressTable::Reader(table_).findRange(address, 1, kRangeBuffer, kUsageObjectStorage, kAnyTime);
+  return match.fit != kFitNone && (!lacksUsage(match, kUsageObjectStorage) || objectsAnywhere_);
 }
 
 }  // namespace clasp

@@ -11,8 +11,9 @@ CLASP_SHARED_BEGIN(clasp)
 
 // What a range is.
 const uint32_t kRangeBuffer = 0x01u;
-const uint32_t kRangeResident = 0x02u;  // A part of a sparse buffer that has memory.
-const uint32_t kRangeOrdinary = 0x04u;  // The address of a VkAccelerationStructureKHR.
+const uint32_t kRangeResident = 0x02u;   // A part of a sparse buffer that has memory.
+const uint32_t kRangeOrdinary = 0x04u;   // The address of a VkAccelerationStructureKHR.
+const uint32_t kRangeHeritage = 0x100u;  // A part of a buffer whose contents are older than it: an alias held them.
 // What is known about it.
 const uint32_t kRangeSparse = 0x08u;
 const uint32_t kRangeLeaving = 0x10u;  // Its unbinding is queued and may or may not have happened.
@@ -46,7 +47,7 @@ CLASP_SHARED uint32_t headWord(uint64_t cell, uint32_t level, uint32_t bucketShi
 
 // How well the best range at an address answers a query, from worst to best.
 const uint32_t kFitNone = 0u;
-const uint32_t kFitWrongUsage = 1u;
+const uint32_t kFitWrongUsage = 1u;  // Only for ranking, and in findings: usage never keeps the layer from memory.
 const uint32_t kFitTooShort = 2u;
 const uint32_t kFitUnbound = 3u;  // Only shaders look at residency.
 const uint32_t kFitUndecided = 4u;
@@ -62,12 +63,16 @@ struct RangeMatch {
   uint32_t owner;
 };
 
+CLASP_SHARED bool lacksUsage(RangeMatch match, uint32_t usage) {
+  return match.fit != kFitNone && match.fit != kFitUndecided && (match.flags & usage) != usage;
+}
+
 // What shaders need in order to use the table's copy on the device.
 struct TableRoot {
   uint64_t table;  // 0 once the layer has lost track of addresses.
-  uint32_t clock;
+  uint32_t clock;  // Advances whenever memory is released, so an object is older than any memory that replaces its own.
   uint32_t sparseEdits;  // Odd while residency is being changed.
-  uint32_t releases;     // Counts the destroyed buffers that could hold cluster objects.
+  uint32_t lastRelease;  // The clock just after memory that could hold objects was last released.
   // Commands that have started and stopped using the table. When the two are equal, replaced tables can go.
   uint32_t entered;
   uint32_t left;

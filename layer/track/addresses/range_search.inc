@@ -2,6 +2,7 @@
 // The includer supplies tableWord(index), tableRange(link), highestBit(bits) and kLongestSearch.
 
 /// The best range of a kind that holds `address` and already existed at the time `bornBy`.
+/// One with the usage is preferred; lacksUsage() tells whether there was any.
 RangeMatch findRange(uint64_t address, uint64_t bytes, uint32_t kind, uint32_t usage, uint32_t bornBy) {
   RangeMatch best;
   best.room = 0u;
@@ -35,5 +36,6 @@ RangeMatch findRange(uint64_t address, uint64_t bytes, uint32_t kind, uint32_t u
       if (++steps == kLongestSearch && best.fit != kFitGood) best.fit = kFitUndecided;
     }
   }
+  if (best.fit == kFitWrongUsage) best.fit = best.room < bytes ? kFitTooShort : kFitGood;
   return best;
 }

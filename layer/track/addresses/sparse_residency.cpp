@@ -1,7 +1,6 @@
 // The part of BufferTracker that knows which pieces of sparse buffers have memory.
 #include <algorithm>
 
-#include "gpu/table_mirror.h"
 #include "track/addresses/buffer_tracker.h"
 
 namespace clasp {
@@ -29,24 +28,29 @@ void BufferTracker::bindPiece(VkBuffer handle, const VkSparseMemoryBind& bind, u
 
   Pieces& pieces = pieces_.at(handle);
   const bool unbinds = bind.memory == VK_NULL_HANDLE;
-  uint32_t since = tick();
-  for (auto next = pieces.lower_bound(bind.resourceOffset); next != pieces.end() && next->first < end;) {
-    const auto [begin, old] = *next;
-    const uint32_t oldSince = table_.sinceOf(old.binding.range);
-    // Builds that are still queued may use what the old memory holds, so a rebound range keeps its age.
-    since = std::min(since, oldSince);
+  const Piece fresh = {
+      end, {.memory = unbinds ? nullptr : &memories_[bind.memory]}, bind.memoryOffset - bind.resourceOffset};
+  auto next = pieces.lower_bound(bind.resourceOffset);
+  if (next != pieces.end() && next->first < end) noteRelease(buffers_.at(handle).flags);
+  uint32_t since = clock();
+  while (next != pieces.end() && next->first < end) {
+    auto [begin, old] = *next;
+    const uint32_t oldSince = table_.rangeOf(old.binding.range).since;
+    // The range keeps its age if it keeps its memory, or if builds that are still queued may use the old one.
+    const bool unchanged = old.binding.memory == fresh.binding.memory && old.shift == fresh.shift;
+    if (unchanged || leavingTicket != 0 || old.leavingTicket != 0) since = std::min(since, oldSince);
     removeBinding(old.binding);
     next = pieces.erase(next);
-    if (unbinds && leavingTicket != 0) addPiece(handle, begin, old.end, old.binding.uses, oldSince, leavingTicket);
+    old.leavingTicket = leavingTicket;
+    if (unbinds && leavingTicket != 0) addPiece(handle, begin, old, oldSince);
   }
-  if (!unbinds) addPiece(handle, bind.resourceOffset, end, &memories_[bind.memory], since, 0);
+  if (!unbinds) addPiece(handle, bind.resourceOffset, fresh, since);
 }
 
 void BufferTracker::settleUnbinds(VkBuffer handle, VkDeviceSize offset, VkDeviceSize size, uint64_t ticket) noexcept {
   edit([&] {
     const auto found = pieces_.find(handle);
     if (found == pieces_.end()) return;
-    tick();
     Pieces& pieces = found->second;
     for (auto next = pieces.lower_bound(offset); next != pieces.end() && next->first < offset + size;) {
       if (next->second.leavingTicket == ticket) {
@@ -56,14 +60,17 @@ void BufferTracker::settleUnbinds(VkBuffer handle, VkDeviceSize offset, VkDevice
         ++next;
       }
     }
+    noteRelease(buffers_.at(handle).flags);
   });
 }
 
-void BufferTracker::addPiece(VkBuffer handle, VkDeviceSize begin, VkDeviceSize end, Uses* uses, uint32_t since,
-                             uint64_t ticket) {
-  const uint32_t flags = kRangeResident | (ticket != 0 ? kRangeLeaving : 0);
-  const VkDeviceAddress start = buffers_.at(handle).address + begin;
-  pieces_.at(handle)[begin] = {end, addBinding({handle, begin}, uses, start, end - begin, flags, since), ticket};
+void BufferTracker::addPiece(VkBuffer handle, VkDeviceSize begin, Piece like, uint32_t since) {
+  const Buffer& buffer = buffers_.at(handle);
+  const uint32_t usage = buffer.flags & ~(kRangeBuffer | kRangeSparse);
+  const uint32_t flags = kRangeResident | usage | (like.leavingTicket != 0 ? kRangeLeaving : 0);
+  like.binding =
+      addBinding({handle, begin}, like.binding.memory, {buffer.address + begin, like.end - begin, flags, since});
+  pieces_.at(handle)[begin] = like;
 }
 
 void BufferTracker::splitPieceAt(VkBuffer handle, VkDeviceSize offset) {
@@ -72,9 +79,11 @@ void BufferTracker::splitPieceAt(VkBuffer handle, VkDeviceSize offset) {
   if (after == pieces.begin()) return;
   const auto [begin, whole] = *std::prev(after);
   if (whole.end <= offset) return;
-  const uint32_t since = table_.sinceOf(whole.binding.range);
-  addPiece(handle, begin, offset, whole.binding.uses, since, whole.leavingTicket);
-  addPiece(handle, offset, whole.end, whole.binding.uses, since, whole.leavingTicket);
+  const uint32_t since = table_.rangeOf(whole.binding.range).since;
+  Piece front = whole;
+  front.end = offset;
+  addPiece(handle, begin, front, since);
+  addPiece(handle, offset, whole, since);
   removeBinding(whole.binding);
 }
 

@@ -5,44 +5,48 @@
 namespace clasp {
 namespace {
 
+struct CommandHooks : Feature<CommandHooks, TrackedDevice> {
+  explicit CommandHooks(TrackedDevice& host);
+};
+
 VKAPI_ATTR VkResult VKAPI_CALL CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo* info,
                                                  const VkAllocationCallbacks* allocator, VkCommandPool* pool) {
-  auto& device = ClusterDevice::of(handle);
-  const VkResult result = device.vk.CreateCommandPool(handle, info, allocator, pool);
-  if (result == VK_SUCCESS) device.commandPools.create(*pool, *info);
+  auto& self = CommandHooks::of(handle);
+  const VkResult result = self.next.CreateCommandPool(handle, info, allocator, pool);
+  if (result == VK_SUCCESS) self.device.commandPools.create(*pool, *info);
   return result;
 }
 
 VKAPI_ATTR void VKAPI_CALL DestroyCommandPool(VkDevice handle, VkCommandPool pool,
                                               const VkAllocationCallbacks* allocator) {
-  auto& device = ClusterDevice::of(handle);
-  device.commandPools.destroy(pool);
-  device.vk.DestroyCommandPool(handle, pool, allocator);
+  auto& self = CommandHooks::of(handle);
+  self.device.commandPools.destroy(pool);
+  self.next.DestroyCommandPool(handle, pool, allocator);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL ResetCommandPool(VkDevice handle, VkCommandPool pool, VkCommandPoolResetFlags flags) {
-  auto& device = ClusterDevice::of(handle);
-  device.commandPools.reset(pool, (flags & VK_COMMAND_POOL_RESET_RELEASE_RESOURCES_BIT) != 0);
-  return device.vk.ResetCommandPool(handle, pool, flags);
+  auto& self = CommandHooks::of(handle);
+  self.device.commandPools.reset(pool, (flags & VK_COMMAND_POOL_RESET_RELEASE_RESOURCES_BIT) != 0);
+  return self.next.ResetCommandPool(handle, pool, flags);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAllocateInfo* info,
                                                       VkCommandBuffer* buffers) {
-  auto& device = ClusterDevice::of(handle);
-  const VkResult result = device.vk.AllocateCommandBuffers(handle, info, buffers);
-  if (result == VK_SUCCESS) device.commandPools.allocate(*info, buffers);
+  auto& self = CommandHooks::of(handle);
+  const VkResult result = self.next.AllocateCommandBuffers(handle, info, buffers);
+  if (result == VK_SUCCESS) self.device.commandPools.allocate(*info, buffers);
   return result;
 }
 
 VKAPI_ATTR void VKAPI_CALL FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count,
                                               const VkCommandBuffer* buffers) {
-  auto& device = ClusterDevice::of(handle);
-  device.commandPools.free(pool, {buffers, count});
-  device.vk.FreeCommandBuffers(handle, pool, count, buffers);
+  auto& self = CommandHooks::of(handle);
+  self.device.commandPools.free(pool, {buffers, count});
+  self.next.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL EndCommandBuffer(VkCommandBuffer handle) {
-  const VkResult result = Device::of(handle).vk.EndCommandBuffer(handle);
+  const VkResult result = CommandHooks::of(handle).next.EndCommandBuffer(handle);
   CommandBuffer* buffer = CommandBuffer::find(handle);
   if (buffer == nullptr) return result;
   buffer->state.recording = false;
@@ -53,12 +57,9 @@ constexpr auto kBegin = [](CommandBuffer& buffer, const VkCommandBufferBeginInfo
   buffer.reset();
   RecordingState& state = buffer.state;
   state.recording = true;
-  state.simultaneous = (info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0;
   // A primary command buffer ignores both the flag and the pointer, which may then be junk.
   if (!buffer.isSecondary || info->pInheritanceInfo == nullptr) return;
   state.inRenderPass = (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) != 0;
-  state.countsComputeInvocations =
-      (info->pInheritanceInfo->pipelineStatistics & VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT) != 0;
   const auto* predicate = findInChain<VkCommandBufferInheritanceConditionalRenderingInfoEXT>(
       info->pInheritanceInfo->pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT);
   if (predicate != nullptr && predicate->conditionalRenderingEnable != VK_FALSE) {
@@ -95,34 +96,12 @@ constexpr auto kBindPipeline = [](CommandBuffer& buffer, VkPipelineBindPoint poi
   buffer.state.computeShader = VK_NULL_HANDLE;
 };
 
-constexpr auto kBindShaders = [](CommandBuffer& buffer, uint32_t count, const VkShaderStageFlagBits* stages,
-                                 const VkShaderEXT* shaders) {
-  for (uint32_t i = 0; i < count; ++i) {
-    if (stages[i] != VK_SHADER_STAGE_COMPUTE_BIT) continue;
-    buffer.state.computePipeline = VK_NULL_HANDLE;
-    buffer.state.computeShader = shaders != nullptr ? shaders[i] : VK_NULL_HANDLE;
-  }
-};
-
 constexpr auto kExecuteCommands = [](CommandBuffer& buffer, uint32_t count, const VkCommandBuffer* handles) {
   buffer.execute({handles, count});
 };
 
-constexpr auto kBeginPredicate = [](CommandBuffer& buffer, const VkConditionalRenderingBeginInfoEXT* info) {
-  buffer.state.predication = info->pNext == nullptr ? Predication::kOn : Predication::kUnpausable;
-  buffer.state.predicate = *info;
-};
-
-constexpr auto kBeginOpaquePredicate = [](CommandBuffer& buffer, const void* /*info*/) {
-  buffer.state.predication = Predication::kUnpausable;
-};
-
-constexpr auto kEndPredicate = [](CommandBuffer& buffer) { buffer.state.predication = Predication::kOff; };
-
-}  // namespace
-
-HookTable commandBufferHooks() {
-  static const Hook hooks[] = {
+CommandHooks::CommandHooks(TrackedDevice& host) : Feature(host) {
+  intercept({
       CLASP_HOOK(CreateCommandPool),
       CLASP_HOOK(DestroyCommandPool),
       CLASP_HOOK(ResetCommandPool),
@@ -142,18 +121,11 @@ HookTable commandBufferHooks() {
       CLASP_NOTE(CmdEndVideoCodingKHR, kEndVideo),
       CLASP_NOTE(CmdBindPipeline, kBindPipeline),
       CLASP_NOTE(CmdExecuteCommands, kExecuteCommands),
-  };
-  return hooks;
+  });
 }
 
-HookTable injectionHooks() {
-  static const Hook hooks[] = {
-      CLASP_NOTE(CmdBindShadersEXT, kBindShaders),
-      CLASP_NOTE(CmdBeginConditionalRenderingEXT, kBeginPredicate),
-      CLASP_NOTE(CmdBeginConditionalRendering2, kBeginOpaquePredicate),
-      CLASP_NOTE(CmdEndConditionalRenderingEXT, kEndPredicate),
-  };
-  return hooks;
-}
+}  // namespace
+
+void trackCommandBuffers(TrackedDevice& device) { device.require<CommandHooks>(); }
 
 }  // namespace clasp

@@ -35,12 +35,18 @@ void CommandPools::reset(VkCommandPool handle, bool releaseMemory) noexcept {
   }
 }
 
+std::unique_ptr<CommandBuffer> CommandPools::makeCommandBuffer() const {
+  auto buffer = std::make_unique<CommandBuffer>(device_);
+  for (const auto makePart : partMakers_) makePart(*buffer);
+  return buffer;
+}
+
 void CommandPools::allocate(const VkCommandBufferAllocateInfo& info, const VkCommandBuffer* handles) noexcept {
   Pool* pool = index_.find(handleBits(info.commandPool));
   if (pool == nullptr) return;
   const bool tracked = attempt([&] {
     for (const VkCommandBuffer handle : std::span(handles, info.commandBufferCount)) {
-      if (pool->live == pool->buffers.size()) pool->buffers.push_back(device_.makeCommandBuffer());
+      if (pool->live == pool->buffers.size()) pool->buffers.push_back(makeCommandBuffer());
       CommandBuffer& buffer = *pool->buffers[pool->live];
       buffer.handle = handle;
       buffer.queueFamily = pool->queueFamily;

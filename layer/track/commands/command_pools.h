@@ -13,10 +13,16 @@ namespace clasp {
 /// Owns the state of a device's command buffers.
 class CommandPools {
  public:
-  explicit CommandPools(ClusterDevice& device) : device_(device) {}
+  explicit CommandPools(TrackedDevice& device) : device_(device) {}
   CommandPools(const CommandPools&) = delete;
   CommandPools& operator=(const CommandPools&) = delete;
   ~CommandPools() { clear(); }
+
+  /// Gives every command buffer a Part, made from a reference to it. Only while the device is created.
+  template <typename Part>
+  void addPart() {
+    partMakers_.push_back([](CommandBuffer& buffer) { buffer.parts_.add(std::make_unique<Part>(buffer)); });
+  }
 
   void create(VkCommandPool handle, const VkCommandPoolCreateInfo& info) noexcept;
   void destroy(VkCommandPool handle) noexcept;
@@ -37,9 +43,11 @@ class CommandPools {
     size_t live = 0;
   };
 
+  std::unique_ptr<CommandBuffer> makeCommandBuffer() const;
   void retire(Pool& pool, size_t index) noexcept;
 
-  ClusterDevice& device_;
+  TrackedDevice& device_;
+  std::vector<void (*)(CommandBuffer&)> partMakers_;
   std::mutex mutex_;
   std::unordered_map<VkCommandPool, Pool> pools_;
   /// Finds a pool without the lock.

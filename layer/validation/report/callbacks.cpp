@@ -1,7 +1,9 @@
 #include "validation/report/callbacks.h"
 
 #include <algorithm>
+#include <cstdio>
 
+#include "validation_settings.h"
 #include "vk/chain.h"
 
 namespace clasp::validation {
@@ -30,6 +32,25 @@ Flag bySeverity(Severity severity, Flag error, Flag warning, Flag info) {
   return severity == Severity::kError ? error : severity == Severity::kWarning ? warning : info;
 }
 
+void sayThrown(const Message& message, const char* what) {
+  std::fprintf(stderr,
+               "%s: the program's debug callback threw an exception (%s), which cannot pass through a Vulkan call and "
+               "was discarded. The callback had been given [ %s ] %s\n",
+               kLayerName, what, message.id, message.text.c_str());
+}
+
+template <typename Callback, typename... Args>
+bool call(const Message& message, Callback callback, Args... args) {
+  try {
+    return callback(args...) != VK_FALSE;
+  } catch (const std::exception& error) {
+    sayThrown(message, error.what());
+  } catch (...) {
+    sayThrown(message, "not a std::exception");
+  }
+  return false;
+}
+
 }  // namespace
 
 Callbacks Callbacks::chainedTo(const VkInstanceCreateInfo& info) {
@@ -49,12 +70,12 @@ void Callbacks::removeLegacyCallback(uint64_t handle) {
   std::erase_if(legacy_, [&](const auto& entry) { return entry.handle == handle; });
 }
 
-bool Callbacks::deliver(const Message& message, const Site& site) const {
-  const bool skip = deliverToMessengers(message, site);
+bool Callbacks::deliver(const Message& message, const std::vector<Label>& labels) const {
+  const bool skip = deliverToMessengers(message, labels);
   return deliverToLegacyCallbacks(message) || skip;
 }
 
-bool Callbacks::deliverToMessengers(const Message& message, const Site& site) const {
+bool Callbacks::deliverToMessengers(const Message& message, const std::vector<Label>& labels) const {
   const auto severity =
       bySeverity(message.severity, VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
                  VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT, VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT);
@@ -67,21 +88,21 @@ bool Callbacks::deliverToMessengers(const Message& message, const Site& site) co
     objects.push_back({VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr, object.type, object.handle,
                        object.name.empty() ? nullptr : object.name.c_str()});
   }
-  const auto labels = toVulkan(site.labels);
+  const auto converted = toVulkan(labels);
   const VkDebugUtilsMessengerCallbackDataEXT data = {
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
       .pMessageIdName = message.id,
       .messageIdNumber = static_cast<int32_t>(message.number),
       .pMessage = message.text.c_str(),
-      .cmdBufLabelCount = static_cast<uint32_t>(labels.size()),
-      .pCmdBufLabels = labels.data(),
+      .cmdBufLabelCount = static_cast<uint32_t>(converted.size()),
+      .pCmdBufLabels = converted.data(),
       .objectCount = static_cast<uint32_t>(objects.size()),
       .pObjects = objects.data(),
   };
   bool skip = false;
   for (const auto& [handle, info] : messengers_) {
     if ((info.messageSeverity & severity) == 0 || (info.messageType & type) == 0) continue;
-    skip = info.pfnUserCallback(severity, type, &data, info.pUserData) != VK_FALSE || skip;
+    skip = call(message, info.pfnUserCallback, severity, type, &data, info.pUserData) || skip;
   }
   return skip;
 }
@@ -95,8 +116,8 @@ bool Callbacks::deliverToLegacyCallbacks(const Message& message) const {
   bool skip = false;
   for (const auto& [handle, info] : legacy_) {
     if ((info.flags & flag) == 0) continue;
-    skip = info.pfnCallback(flag, type, first != nullptr ? first->handle : 0, message.number, 0, "Validation",
-                            message.text.c_str(), info.pUserData) != VK_FALSE ||
+    skip = call(message, info.pfnCallback, flag, type, first != nullptr ? first->handle : 0, message.number, 0,
+                "Validation", message.text.c_str(), info.pUserData) ||
            skip;
   }
   return skip;

@@ -18,8 +18,8 @@ class Callbacks {
   void removeLegacyCallback(uint64_t handle);
   bool empty() const { return messengers_.empty() && legacy_.empty(); }
 
-  /// True if a callback asks for the call to be skipped.
-  bool deliver(const Message& message, const Site& site) const;
+  /// True if a callback asks for the call to be skipped. What a callback throws is caught, and said.
+  bool deliver(const Message& message, const std::vector<Label>& labels) const;
 
  private:
   template <typename Info>
@@ -28,7 +28,7 @@ class Callbacks {
     Info info;
   };
 
-  bool deliverToMessengers(const Message& message, const Site& site) const;
+  bool deliverToMessengers(const Message& message, const std::vector<Label>& labels) const;
   bool deliverToLegacyCallbacks(const Message& message) const;
 
   std::vector<Entry<VkDebugUtilsMessengerCreateInfoEXT>> messengers_;

@@ -1,4 +1,4 @@
-// The rule catalogue (json/rules.json), with the specification's sentences added at build time.
+// The rule catalogue (each folder's catalogue.json), with the specification's sentences added at build time.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +41,8 @@ struct GapInfo {
 
 const FaultInfo& faultInfo(uint32_t fault);
 const GapInfo& gapInfo(uint32_t gap);
+/// For a subject beyond the operands: a format that takes the record's path and an index.
+const char* subjectPath(uint32_t subject);
 
 /// The messageIdNumber that Khronos' layer gives an ID.
 uint32_t messageNumber(std::string_view id);

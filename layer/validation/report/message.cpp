@@ -62,7 +62,7 @@ Message describe(const Finding& finding, const Site& site) {
                                                                             site.inputPath, record, finding.text));
   if (finding.record) {
     const auto& id = finding.record->clusterId;
-    text += std::format(" The record {}is at {}.", id ? std::format("has clusterID {} and ", *id) : "",
+    text += std::format(" The {} {}is at {}.", site.recordNoun, id ? std::format("has clusterID {} and ", *id) : "",
                         phrases.address(finding.record->address));
   }
   if (finding.more == 1) text += " 1 more record does the same.";

@@ -7,28 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "track/labels.h"
+#include "track/names.h"
 #include "validation/report/finding.h"
 
 namespace clasp::validation {
-
-struct NamedObject {
-  VkObjectType type;
-  uint64_t handle;
-  std::string name;
-};
-
-struct Label {
-  std::string name;
-  std::array<float, 4> color;
-};
-
-/// What is, or was, at a device address.
-struct AddressOwner {
-  enum State : uint8_t { kLive, kDestroyed, kMemoryFreed };
-  State state;
-  NamedObject buffer;
-  uint64_t offset;
-};
 
 /// Puts names to the handles, addresses and build numbers in findings.
 class Directory {
@@ -36,7 +19,9 @@ class Directory {
   virtual ~Directory() = default;
   virtual NamedObject name(VkObjectType type, uint64_t object) = 0;
   virtual std::optional<AddressOwner> ownerOf(VkDeviceAddress address, uint32_t usage) = 0;
+  virtual std::optional<AddressOwner> formerOwnerOf(VkDeviceAddress address) = 0;
   virtual std::string describeBuild(uint32_t build) = 0;
+  virtual std::string describeWrite(uint32_t write) = 0;
 };
 
 /// The call that findings belong to.
@@ -49,6 +34,8 @@ struct Site {
   const char* inputPath = "pCommandInfos->input.";
   /// The array that a finding's record index is into.
   std::string recordPath = "pCommandInfos->srcInfosArray";
+  /// What a finding's record address is the address of.
+  const char* recordNoun = "record";
   bool buildsTemplates = false;
   /// What the layer did about the call, if anything.
   const char* consequence = nullptr;

@@ -6,7 +6,6 @@
 #include <bit>
 #include <format>
 
-#include "validation/rules/operation.h"
 #include "vk/registry.h"
 
 namespace clasp::validation {
@@ -48,6 +47,18 @@ std::string flagNames(Enumerants table, uint64_t flags) {
   return names;
 }
 
+const char* operandPath(uint64_t operand) {
+  static constexpr std::array<const char*, kOperandCount> kPaths = {
+      "pCommandInfos->dstImplicitData",
+      "pCommandInfos->scratchData",
+      "pCommandInfos->dstAddressesArray.deviceAddress",
+      "pCommandInfos->dstSizesArray.deviceAddress",
+      "pCommandInfos->srcInfosArray.deviceAddress",
+      "pCommandInfos->srcInfosCount",
+  };
+  return kPaths.at(operand);
+}
+
 const char* usageName(uint32_t usage) {
   if (usage == kUsageStorage) return "VK_BUFFER_USAGE_STORAGE_BUFFER_BIT";
   return usage == kUsageBuildInput ? "VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR"
@@ -77,6 +88,7 @@ std::string Phrases::phrase(uint64_t value, std::string_view style) {
   if (style == "axis") return {"xyz"[value % 3]};
   if (style == "address") return address(value);
   if (style == "subject") return subject();
+  if (style == "operand") return std::format("the memory at {}", operandPath(value));
   if (style == "element") return std::to_string(Subject(value).index);
   if (style == "problem") return problem();
   if (style == "occupant") return occupant();
@@ -114,34 +126,11 @@ std::string Phrases::mention(NamedObject object) {
 }
 
 std::string Phrases::subject() const {
-  static constexpr const char* kPaths[] = {
-      "pCommandInfos->dstImplicitData",
-      "pCommandInfos->scratchData",
-      "pCommandInfos->dstAddressesArray.deviceAddress",
-      "pCommandInfos->dstSizesArray.deviceAddress",
-      "pCommandInfos->srcInfosArray.deviceAddress",
-      "pCommandInfos->srcInfosCount",
-      "{0}.indexBuffer",
-      "{0}.geometryIndexAndFlagsBuffer",
-      "{0}.opacityMicromapArray",
-      "{0}.opacityMicromapIndexBuffer",
-      "{0}.instantiationBoundingBoxLimit",
-      "{0}.vertexBuffer",
-      "{0}.vertexBuffer.startAddress",
-      "{0}.clusterReferences",
-      "{0}.clusterReferences[{1}]",
-      "{0}.srcAccelerationStructure",
-      "{0}.clusterTemplateAddress",
-      "pCommandInfos->dstAddressesArray[{1}]",
-      "The place in pCommandInfos->dstImplicitData for {0}",
-      "{0}.accelerationStructureReference",
-      "Cluster reference {1} of the BLAS in {0}",
-  };
-  static_assert(std::size(kPaths) == kInstanceMember + 1);
   const Subject packed(finding_.values[0]);
   const std::string place = record();
-  const std::string path =
-      std::vformat(kPaths[std::min(packed.member, kInstanceMember)], std::make_format_args(place, packed.index));
+  const std::string path = packed.member < kOperandCount
+                               ? operandPath(packed.member)
+                               : std::vformat(subjectPath(packed.member), std::make_format_args(place, packed.index));
   return packed.throughSlot ? "The address stored at " + path : path;
 }
 
@@ -162,24 +151,51 @@ std::string Phrases::problem() {
   }
 }
 
-std::string Phrases::occupant() const {
+std::string Phrases::killer(uint32_t packed) const {
+  const uint32_t number = packed >> kCauseBits;
+  switch (packed & ((1U << kCauseBits) - 1)) {
+    case kByObject: return site_.directory->describeBuild(number);
+    case kByScratch: return "the scratch memory of " + site_.directory->describeBuild(number);
+    case kByOutputArray: return "an output array of " + site_.directory->describeBuild(number);
+    default: return site_.directory->describeWrite(number);
+  }
+}
+
+std::string Phrases::release(uint64_t address, std::string_view object) {
+  std::string text = std::format("the memory that held {} has since been freed or unbound", object);
+  const std::optional<AddressOwner> former = site_.directory->formerOwnerOf(address);
+  return former ? std::format("{} (the last buffer released there was {})", text, mention(former->buffer)) : text;
+}
+
+std::string Phrases::occupant() {
   const Subject packed(finding_.values[0]);
-  const auto [unused, asked, start, sizeAndBuild] = finding_.values;
+  const auto [unused, asked, distanceAndKiller, sizeAndBuild] = finding_.values;
   const auto size = static_cast<uint32_t>(sizeAndBuild);
+  const auto distance = static_cast<uint32_t>(distanceAndKiller);
+  const auto number = static_cast<uint32_t>(sizeAndBuild >> 32);
   if (packed.state == kFoundNothing) return "nothing was built there";
   if (packed.state == kFoundMisaligned) return std::format("it is not a multiple of that type's alignment, {}", size);
-  const std::string build = site_.directory->describeBuild(static_cast<uint32_t>(sizeAndBuild >> 32));
+  if (packed.state == kFoundReleased && packed.detail == kKindNone) return release(asked, "the objects there");
+  const std::string build =
+      packed.detail == kKindOrdinary ? site_.directory->describeWrite(number) : site_.directory->describeBuild(number);
   if (packed.state == kFoundDropped) return std::format("{}, which would have written it, was dropped", build);
 
-  const char* kind = packed.detail == kKindCluster ? "cluster" : packed.detail == kKindTemplate ? "template" : "BLAS";
-  const std::string object = std::format("{}{} from {}", size != 0 ? std::format("{}-byte ", size) : "", kind, build);
+  static constexpr std::array kKinds = {"BLAS", "cluster", "template", "object", "KHR acceleration structure"};
+  const std::string object =
+      std::format("{}{} from {}", size != 0 ? std::format("{}-byte ", size) : "", kKinds.at(packed.detail), build);
   switch (packed.state) {
-    case kFoundInside: return std::format("it is {} bytes into a {}", asked - start, object);
-    case kFoundOverwritten:
-      return std::format("what was there is overwritten from byte {} by a {}", start - asked, object);
+    case kFoundInside: return std::format("it is {} bytes into a {}", distance, object);
+    case kFoundOverwritten: return std::format("what was there is overwritten from byte {} by a {}", distance, object);
     case kFoundRebuilt: return std::format("it has since been replaced by a {}", object);
-    case kFoundMoved: return std::format("the {} has since been moved away", object);
-    case kFoundReleased: return std::format("the memory that held a {} has since been freed or unbound", object);
+    case kFoundKilled:
+      return std::format("the {} has since been overwritten by {}", object,
+                         killer(static_cast<uint32_t>(distanceAndKiller >> 32)));
+    case kFoundChanged:
+      return std::format("the {} has since been overwritten by the host, a shader or a transfer queue", object);
+    case kFoundReleased: return release(asked, "a " + object);
+    case kFoundLeftOver:
+      return std::format(
+          "the {} is left from an earlier use of an implicit destination, which a later build has taken over", object);
     default: return std::format("it holds a {}", object);
   }
 }

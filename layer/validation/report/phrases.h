@@ -22,7 +22,9 @@ class Phrases {
  private:
   std::string subject() const;
   std::string problem();
-  std::string occupant() const;
+  std::string occupant();
+  std::string killer(uint32_t packed) const;
+  std::string release(uint64_t address, std::string_view object);
   std::string pointer() const;
   std::string mention(NamedObject object);
 

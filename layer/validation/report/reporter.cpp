@@ -12,6 +12,9 @@ namespace {
 
 constexpr size_t kSuffixDigits = 5;
 
+/// A callback that calls exit re-enters the layer from the program's exit handlers, and must not be called again.
+thread_local bool insideCallback = false;
+
 bool contains(const std::vector<std::string>& list, std::string_view item) {
   return std::find(list.begin(), list.end(), item) != list.end();
 }
@@ -28,11 +31,17 @@ Reporter::Reporter(const Settings& settings, SettingReader& reader, const VkInst
   const Site site = {"vkCreateInstance"};
   if (!settings.reportFile.empty()) {
     writeReport(site.command, [&] { file_.open(settings.reportFile); });
+    deliver();
     if (fileFailed_) throw VulkanError(VK_ERROR_INITIALIZATION_FAILED);
   }
-  for (const std::string& problem : reader.problems()) reportOne({kFaultSetting, {}, problem}, site);
+  for (const std::string& problem : reader.problems()) {
+    const Finding finding = {kFaultSetting, {}, problem};
+    report({&finding, 1}, site);
+  }
   callbacks_ = {};
 }
+
+Reporter::~Reporter() { logUndelivered(); }
 
 void Reporter::mute(const std::string& entry, SettingReader& reader) {
   if (const auto number = parseInteger(entry); number && *number >= INT32_MIN && *number <= UINT32_MAX) {
@@ -55,13 +64,70 @@ bool Reporter::hasAction(std::string_view action) const {
   return contains(settings_.debugAction, std::format("VK_DBG_LAYER_ACTION_{}", action));
 }
 
-bool Reporter::report(std::span<const Finding> findings, const Site& site) noexcept {
+bool Reporter::actsOn(Severity severity) {
+  const char* flag = severity == Severity::kError ? "error" : severity == Severity::kWarning ? "warn" : "info";
+  return contains(settings_.reportFlags, flag) && (actionsChosen_ || log_.isFile() || !hasCallbacks());
+}
+
+bool Reporter::hasCallbacks() {
   const std::lock_guard lock(mutex_);
-  bool skip = false;
+  return !callbacks_.empty();
+}
+
+bool Reporter::report(std::span<const Finding> findings, const Site& site) noexcept {
+  // All are written down before any callback runs, since a callback may well end the program.
+  std::vector<Delivery> deliveries;
   for (const Finding& finding : findings) {
-    if (!attempt([&] { skip = reportOne(finding, site) || skip; })) noteLostFinding();
+    const bool kept = attempt([&] {
+      if (auto delivery = admit(finding, site)) deliveries.push_back(std::move(*delivery));
+    });
+    if (!kept) noteLostFinding();
+  }
+  deliver();
+  bool skip = false;
+  for (const Delivery& delivery : deliveries) {
+    const bool sent = attempt([&] {
+      skip = callBack(delivery) || skip;
+      skip = (hasAction("FAIL") && actsOn(delivery.message.severity)) || skip;
+    });
+    if (!sent) noteLostFinding();
   }
   return skip;
+}
+
+void Reporter::post(std::span<const Finding> findings, const Site& site) noexcept {
+  for (const Finding& finding : findings) {
+    const bool kept = attempt([&] {
+      if (const auto delivery = admit(finding, site)) enqueue(*delivery);
+    });
+    if (!kept) noteLostFinding();
+  }
+}
+
+void Reporter::enqueue(const Delivery& delivery) {
+  if ((!delivery.breaks && !hasCallbacks()) || queue_.push(delivery)) return;
+  if (!overflowed_.exchange(true)) {
+    std::fprintf(stderr, "%s: too many findings are waiting for the program's next call, so some are only logged\n",
+                 kLayerName);
+  }
+  logInstead(delivery);
+}
+
+void Reporter::deliverQueued() noexcept {
+  while (const std::optional<Delivery> delivery = queue_.pop()) {
+    if (!attempt([&] { callBack(*delivery); })) noteLostFinding();
+  }
+}
+
+void Reporter::logUndelivered() noexcept {
+  while (const std::optional<Delivery> delivery = queue_.pop()) {
+    if (!attempt([&] { logInstead(*delivery); })) noteLostFinding();
+  }
+}
+
+void Reporter::logInstead(const Delivery& delivery) const {
+  if (delivery.logged || delivery.message.severity == Severity::kInfo) return;
+  log_.write(formatForLog(delivery.message, {.labels = delivery.labels}));
 }
 
 void Reporter::noteLostFinding() const noexcept {
@@ -69,38 +135,58 @@ void Reporter::noteLostFinding() const noexcept {
   if (file_.isOpen()) file_.markIncomplete();
 }
 
-bool Reporter::reportOne(const Finding& finding, const Site& site) {
+std::optional<Delivery> Reporter::admit(const Finding& finding, const Site& site) {
   const char* id = ruleOf(finding, site).id;
-  if (isMuted(id)) return false;
-  const uint32_t limit = settings_.enableMessageLimit ? settings_.duplicateMessageLimit : 0;
+  if (isMuted(id)) return std::nullopt;
+  std::unique_lock lock(mutex_);
+  const uint64_t ordinal = ++messageCounts_[{id, finding.severity()}];
+  lock.unlock();
+
   // Each message about the layer itself says something different, and is sent once anyway.
-  const bool limited = limit != 0 && !faultInfo(finding.fault).general;
-  uint32_t& sent = messagesSent_[messageNumber(id)];
-  if (limited && sent == limit) {
+  const bool limited = settings_.enableMessageLimit && !faultInfo(finding.fault).general;
+  const uint32_t limit = limited ? settings_.duplicateMessageLimit : 0;
+  if (limit != 0 && ordinal > limit) {
     const uint64_t count = uint64_t{finding.more} + 1;
     if (file_.isOpen()) writeReport(site.command, [&] { file_.writeRepeat(id, finding.severity(), count); });
-    return false;
+    return std::nullopt;
   }
   Message message = describe(finding, site);
-  // The file comes first, since a callback may well abort the program.
   if (file_.isOpen()) writeReport(site.command, [&] { file_.writeFinding(message, finding, site); });
-  if (limited && ++sent == limit) {
-    message.text.insert(
-        0, std::format("(This is the last time this ID is reported: duplicate_message_limit is {}.)\n", limit));
+  if (ordinal == limit) {
+    message.text.insert(0,
+                        std::format("(This is the last time this ID is reported{}: duplicate_message_limit is {}.)\n",
+                                    message.severity == Severity::kError ? "" : " at this severity", limit));
   }
-  return send(message, site);
+  Delivery delivery = announce(std::move(message), site);
+  delivery.firstOfItsKind = ordinal == 1;
+  return delivery;
 }
 
-bool Reporter::send(const Message& message, const Site& site) const {
-  const char* flag = message.severity == Severity::kError     ? "error"
-                     : message.severity == Severity::kWarning ? "warn"
-                                                              : "info";
-  const bool acts = contains(settings_.reportFlags, flag) && (actionsChosen_ || callbacks_.empty() || log_.isFile());
-  if (acts && hasAction("LOG_MSG")) log_.write(formatForLog(message, site));
+Delivery Reporter::announce(Message message, const Site& site) {
+  const bool acts = actsOn(message.severity);
+  const bool logs = acts && hasAction("LOG_MSG");
+  if (logs) log_.write(formatForLog(message, site));
   if (acts && (hasAction("DEBUG_OUTPUT") || !actionsChosen_)) os::writeToDebugger(formatForLog(message, site));
-  const bool skip = callbacks_.deliver(message, site);
-  if (acts && hasAction("BREAK")) os::breakIntoDebugger();
-  return skip || (acts && hasAction("FAIL"));
+  return {.message = std::move(message), .labels = site.labels, .logged = logs, .breaks = acts && hasAction("BREAK")};
+}
+
+bool Reporter::callBack(const Delivery& delivery) {
+  if (insideCallback) {
+    logInstead(delivery);
+    return false;
+  }
+  std::unique_lock lock(mutex_);
+  // A copy is safe to use unlocked: a program may not destroy a messenger while another thread is in a Vulkan call.
+  const Callbacks callbacks = callbacks_;
+  lock.unlock();
+
+  bool skip = false;
+  insideCallback = true;
+  const bool called = attempt([&] { skip = callbacks.deliver(delivery.message, delivery.labels); });
+  insideCallback = false;
+  if (!called) noteLostFinding();
+  if (delivery.breaks) os::breakIntoDebugger();
+  return skip;
 }
 
 void Reporter::recordDevice(std::string_view name, bool active, bool deviceChecks) noexcept {
@@ -113,17 +199,18 @@ void Reporter::recordTally(const Tally& now, const Tally& before) noexcept {
 
 template <typename Write>
 void Reporter::writeReport(const char* command, Write write) noexcept {
-  const std::lock_guard lock(mutex_);
   try {
     write();
   } catch (const std::exception& error) {
-    if (std::exchange(fileFailed_, true)) return;
+    if (fileFailed_.exchange(true)) return;
+    file_.markIncomplete();
     attempt([&] {
-      file_.markIncomplete();
       const Site site = {command};
       const std::string text =
           std::format("report_file \"{}\" cannot be written: {}.", settings_.reportFile, error.what());
-      send(describe({kFaultReportFile, {}, text}, site), site);
+      Delivery delivery = announce(describe({kFaultReportFile, {}, text}, site), site);
+      delivery.firstOfItsKind = true;
+      enqueue(delivery);
     });
   }
 }

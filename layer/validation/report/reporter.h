@@ -4,6 +4,7 @@
 #include <mutex>
 #include <set>
 
+#include "validation/report/callback_queue.h"
 #include "validation/report/callbacks.h"
 #include "validation/report/log.h"
 #include "validation/report/report_file.h"
@@ -11,14 +12,27 @@
 
 namespace clasp::validation {
 
-/// Decides what becomes of one instance's findings, and sends them on. Callbacks never run at the same time.
+/// Decides what becomes of one instance's findings, and sends them on. Callbacks run under no lock.
 class Reporter {
  public:
   /// Throws VulkanError if the report file cannot be written, since the run would otherwise pass unrecorded.
   Reporter(const Settings& settings, SettingReader& reader, const VkInstanceCreateInfo& info);
+  ~Reporter();
 
+  /// Only inside a program's call, with none of the layer's locks held. What was posted is delivered first.
   /// True if the call should be skipped.
   bool report(std::span<const Finding> findings, const Site& site) noexcept;
+  /// From any thread, under any lock that the site's directory doesn't take. The log and the report file get the
+  /// findings now, and callbacks at the next deliver().
+  void post(std::span<const Finding> findings, const Site& site) noexcept;
+  /// Runs the callbacks for what was posted. Only where report() may be called.
+  void deliver() noexcept {
+    if (!queue_.empty()) [[unlikely]] {
+      deliverQueued();
+    }
+  }
+  /// The process is ending, so what was posted goes to the log, since no callback will hear of it.
+  void logUndelivered() noexcept;
 
   /// There was no memory to describe a finding, but the run must not look clean.
   void noteLostFinding() const noexcept;
@@ -36,8 +50,15 @@ class Reporter {
  private:
   void mute(const std::string& entry, SettingReader& reader);
   bool isMuted(std::string_view id) const;
-  bool reportOne(const Finding& finding, const Site& site);
-  bool send(const Message& message, const Site& site) const;
+  /// Counts, records and logs a finding. Returns what is left to do, unless it is muted or over the limit.
+  std::optional<Delivery> admit(const Finding& finding, const Site& site);
+  Delivery announce(Message message, const Site& site);
+  void enqueue(const Delivery& delivery);
+  void deliverQueued() noexcept;
+  bool callBack(const Delivery& delivery);
+  void logInstead(const Delivery& delivery) const;
+  bool hasCallbacks();
+  bool actsOn(Severity severity);
   bool hasAction(std::string_view action) const;
   template <typename Write>
   void writeReport(const char* command, Write write) noexcept;
@@ -46,13 +67,17 @@ class Reporter {
   const bool actionsChosen_;
   std::set<uint32_t> mutedNumbers_;
   std::set<std::string, std::less<>> mutedSuffixes_;
-  // Recursive, because a callback that breaks the rules by calling Vulkan should not also hang.
-  std::recursive_mutex mutex_;
-  Callbacks callbacks_;
   Log log_;
   ReportFile file_;
-  bool fileFailed_ = false;
-  std::map<uint32_t, uint32_t> messagesSent_;
+  std::atomic<bool> fileFailed_ = false;
+  CallbackQueue queue_;
+  std::atomic<bool> overflowed_ = false;
+
+  /// Guards what follows. No other lock is taken under it.
+  std::mutex mutex_;
+  Callbacks callbacks_;
+  /// By severity too, so that warnings never use up the limit of an error with the same ID.
+  std::map<std::pair<std::string_view, Severity>, uint64_t> messageCounts_;
 };
 
 }  // namespace clasp::validation

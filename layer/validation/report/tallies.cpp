@@ -19,7 +19,7 @@ void Tallies::addGap(uint32_t gap, uint64_t count, const char* command) noexcept
   attempt([&] {
     const Finding finding = {
         gapInfo(gap).routine ? kFaultRoutinelyUnchecked : kFaultUnchecked, {count}, gapInfo(gap).text};
-    reporter_.report({&finding, 1}, {command});
+    reporter_.post({&finding, 1}, {command});
   });
 }
 

@@ -17,9 +17,12 @@ class Tallies {
       addAndWrite(counter, count);
     }
   }
-  /// The first gap of each kind also gets a message.
+  /// The first gap of each kind also gets a message, which is posted.
   void addGap(uint32_t gap, uint64_t count, const char* command) noexcept;
   bool hasGaps();
+  /// How many submitted checks have results that are not yet collected. Calls must not overlap.
+  void setPending(uint64_t executions) noexcept { pending_ = executions; }
+  /// Makes the report exact. For when the device idles, is lost or is destroyed, and when the process exits.
   void flush() noexcept;
 
  private:
@@ -32,6 +35,7 @@ class Tallies {
   std::recursive_mutex mutex_;
   Tally now_;
   Tally written_;
+  uint64_t pending_ = 0;
 };
 
 }  // namespace clasp::validation

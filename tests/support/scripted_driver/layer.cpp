@@ -34,7 +34,6 @@ struct ScriptedDevice final : Device {
   VkQueue real(VkQueue queue) const { return static_cast<const void*>(queue) == &aliasQueue ? firstQueue : queue; }
 
   Script& script;
-  std::vector<Hook> table;
   std::mutex mutex;
   std::map<VkDeviceMemory, int64_t> allocations;
   std::function<VkResult()> deferred;
@@ -186,7 +185,7 @@ VkResult DeferredOperationJoinKHR(VkDevice handle, VkDeferredOperationKHR /*oper
 #define CLASP_IGNORE(name) CLASP_HOOK_AS(name, ignore, true)
 
 void ScriptedDevice::start(const VkDeviceCreateInfo& /*info*/) {
-  table = {
+  const Hook table[] = {
       CLASP_HOOK(GetClusterAccelerationStructureBuildSizesNV),
       CLASP_HOOK_AS(CmdBuildClusterAccelerationStructureIndirectNV, CmdBuildClusterAccelerationStructureIndirectNV,
                     script.hasClusters),
@@ -216,7 +215,9 @@ void ScriptedDevice::start(const VkDeviceCreateInfo& /*info*/) {
       CLASP_IGNORE(CmdEndVideoCodingKHR),
       CLASP_IGNORE(CmdTraceRaysNV),
   };
-  hooks = {table};
+  // These are the only hooks, so they call `vk` themselves.
+  DeviceDispatch unused;
+  intercept(table, unused);
 }
 
 }  // namespace

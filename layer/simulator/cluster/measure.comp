@@ -1,0 +1,23 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// Works out each object's size. A move also copies its sources to scratch, which is what makes overlap safe.
+#include "simulator/cluster/decode.glsl"
+
+void main() {
+  table = JOB.table;
+  for (uint index = threadIndex(); index < JOB.count; index += threadCount()) {
+    Object object = decode(index);
+    uint size = object.header.size;
+    if (JOB.mode == kModeSizes) {
+      storeSize(index, size);
+      continue;
+    }
+    if (kVariant == kOpMove && size != 0u) {
+      uint offset = atomicAdd(JOB.stagedBytes, storedBytes(object.header));
+      if (uint64_t(offset) + storedBytes(object.header) > stagingBytes()) size = 0u;
+      if (size != 0u) storeObject(stagingAddress(offset), object);
+      storeWord(entryAddress(index) + 4u, offset);
+    }
+    storeWord(entryAddress(index), size);
+  }
+}

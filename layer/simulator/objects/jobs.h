@@ -1,0 +1,21 @@
+#pragma once
+
+#include "gpu/injection.h"
+#include "simulator/objects/simulated_device.h"
+
+namespace clasp::simulator {
+
+/// A job's passes, between those that begin and end every job. Each step may throw, and then nothing is recorded.
+class JobRecorder {
+ public:
+  JobRecorder(CommandBuffer& buffer, Job job);
+  void add(const Pass& pass, uint64_t items) { plan_.add(pass, items); }
+  /// Records the passes where a build would run.
+  void record();
+
+ private:
+  CommandBuffer& buffer_;
+  PassPlan plan_;
+};
+
+}  // namespace clasp::simulator

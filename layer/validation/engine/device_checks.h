@@ -1,0 +1,60 @@
+#pragma once
+
+#include "validation/engine/monitor.h"
+#include "validation/engine/recorder.h"
+#include "validation/engine/validated_device.h"
+
+namespace clasp::validation {
+
+/// Lets features add checking passes to the program's command buffers, and owns what those share.
+class DeviceChecks : public Feature<DeviceChecks, ValidatedDevice> {
+ public:
+  DeviceChecks(ValidatedDevice& host, VkDeviceSize allowed);
+  /// As GpuContext::start().
+  void start();
+  void stop() noexcept override { monitor.stop(); }
+
+  /// Calls `plan` with a Recorder. False, with a gap counted and nothing recorded, if the command cannot be checked.
+  /// `command` has its name, noun, kind and host findings.
+  template <typename Plan>
+  bool record(CommandBuffer& buffer, CheckedCommand command, Plan plan) noexcept {
+    beforeCheck(buffer);
+    std::optional<uint32_t> gap = obstacleIn(buffer);
+    try {
+      if (!gap) {
+        command.number = numberFor(command);
+        Recorder recorder(buffer, command, context_.address());
+        plan(recorder);
+      }
+    } catch (const BudgetExceeded&) {
+      gap = kGapBudget;
+    } catch (const std::exception&) {
+      gap = kGapFailure;
+    }
+    gap ? device.noteGap(*gap, command.name) : checkRecorded(buffer, command.name);
+    return !gap;
+  }
+
+  /// Where a command's first pass starts, given the stages at which the program's barriers for that command end.
+  Scope startOf(VkPipelineStageFlags stages) const;
+  Context& context() const { return *context_.as<Context>(); }
+
+  const VkDeviceSize budget;
+  /// Checks are about to be added to the command buffer.
+  Event<CommandBuffer&> beforeCheck;
+  Event<CommandBuffer&, const char*> checkRecorded;
+
+ private:
+  std::optional<uint32_t> obstacleIn(const CommandBuffer& buffer) const;
+  uint32_t numberFor(const CheckedCommand& command);
+
+  GpuContext& gpu_;
+  GpuBlock context_;
+  std::atomic<uint32_t> builds_{0};
+  std::atomic<uint32_t> otherCommands_{0};
+
+ public:
+  Monitor monitor;
+};
+
+}  // namespace clasp::validation

@@ -1,0 +1,52 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// The records of BLAS builds. Their references are left to references.comp, since one record may have millions.
+#include "validation/features/cluster/shaders/records.glsl"
+#include "validation/engine/items.glsl"
+
+/// Returns the record's number of references. An item's notes are the positions of its set and of its staged facts.
+uint judgeRecord(uint index, uint count) {
+  uvec4 head = quadWith(kReferencesField);
+  uint stride = valueOf(head, kReferenceStrideField);
+  Item item = Item(addressOf(head, kReferencesField), stride != 0u ? stride : 8u, valueOf(head, kReferenceCountField),
+                   index, 0u, uint[](kNone, kNone));
+  if (item.count == 0u) {
+    stageFacts(index, 0u);
+    return 0u;
+  }
+  if (item.count > operation.maxPrimitives) blame(kFaultReferencesPerStructure, item.count, operation.maxPrimitives);
+  if (item.stride < 8u) blame(kFaultReferencesStride, item.stride, 0u);
+  uint64_t bytes = arrayBytes(item.count, item.stride, 8u);
+  RangeMatch memory = inspect(item.address, bytes, 0u, 0u);
+  bool readable = judgeRange(memory, kReferenceArray, 0u, 0u, item.address, bytes, kFaultReferencesInvalid,
+                             kFaultReferencesRoom) && item.stride >= 8u;
+  if (readable && !isAligned(item.address | item.stride, 4u)) {
+    blame(kFaultArrayAlignment, kReferenceArray, item.address, item.stride, 0u);
+    readable = false;
+  }
+  if (readable) {
+    // The gaps of a strided array may hold outputs, so references.comp judges each element of one instead.
+    if (item.stride == 8u) judgeInput(kReferenceArray, item.address, bytes, memory);
+    item.notes[0] = item.count < 1u << 30u ? takeFrom(kReferenceSetPart, 4u, kReferenceWordsTaken, 2u * item.count) : kNone;
+    if (item.notes[0] == kNone) noteGap(kGapBudget);
+    item.notes[1] = stageFacts(index, item.count);
+    if (!addItems(item) && item.notes[1] != kNone) stagedAt(index).value.units = kNone;
+  } else {
+    noteGap(kGapSkipped);
+  }
+  judgeDestination(index, count, 1u);
+  return item.count;
+}
+
+void main() {
+  uint count = startRecords();
+  uint64_t references = 0u;
+  for (uint first = groupIndex() * kGroupSize; first < count; first += min(threadCount(), count - first)) {
+    uint index = first + laneIndex();
+    beginItems();
+    if (laneIndex() < count - first && prepareRecord(index)) references += judgeRecord(index, count);
+    endItems();
+  }
+  if (references != 0u) addToTotal(kPrimitiveTotal, references);
+  flushGroup();
+}

@@ -1,0 +1,204 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// After the build: judges each object at its real size, and tells the ledger all that the build has written.
+#include "validation/features/cluster/shaders/records.glsl"
+#include "validation/ledger/writing.glsl"
+
+// What a build writes.
+const uint kObjects = 0u;
+const uint kAddressElements = 1u;
+const uint kSizeElements = 2u;
+const uint kScratch = 3u;
+const uint kRestOfImplicit = 4u;
+
+struct Output {
+  uint64_t address;  // 0 if unknown.
+  uint size;         // Likewise.
+  bool misplaced;    // It may have been written somewhere that the layer cannot see.
+  Staged staged;
+};
+
+bool dropped;
+
+uint64_t mostBytes() { return operation.op == kOpMove ? operation.maxMovedBytes : operation.resultBytes; }
+uint64_t sizeSlot(uint index) { return RESOLVED.address[kSizeArray] + index * operation.sizeStride; }
+uint64_t addressSlot(uint index) { return RESOLVED.address[kAddressArray] + index * operation.addressStride; }
+
+/// A driver need not write the size array in explicit mode, so a value counts only if it could be true.
+uint sizeOf(uint index) {
+  uint size = operation.op == kOpMove && isStaged(index) ? stagedAt(index).value.size : 0u;
+  if (size != 0u || RESOLVED.address[kSizeArray] == 0u) return size;
+  size = loadWord(sizeSlot(index));
+  return size <= mostBytes() ? size : 0u;
+}
+
+Output outputOf(uint index) {
+  Output made;
+  made.staged = isStaged(index) ? stagedAt(index).value : Staged(uint64_t(0u), 0u, kNone, 0u, 0u);
+  made.address = RESOLVED.address[kAddressArray] != 0u ? destinationOf(index) : uint64_t(0u);
+  made.size = sizeOf(index);
+  uint64_t implicit = RESOLVED.address[kImplicitData];
+  bool inside = implicit != 0u && made.address - implicit < mostBytes() && isAligned(made.address, operation.alignment);
+  made.misplaced = RESOLVED.address[kAddressArray] == 0u || made.address != 0u;
+  if (operation.mode == kModeImplicit && !inside) made.address = 0u;
+  return made;
+}
+
+/// Implicit addresses become 0 and explicit destinations are poisoned, so that builds which use them are dropped too.
+void dropOutput(uint index, inout Output made) {
+  if (RESOLVED.address[kSizeArray] != 0u) storeWord(sizeSlot(index), 0u);
+  if (operation.mode == kModeImplicit && RESOLVED.address[kAddressArray] != 0u) storeAddress(addressSlot(index), 0u);
+  if (operation.mode != kModeExplicit) made.address = 0u;
+  made.size = 0u;
+  made.staged = Staged(uint64_t(0u), 0u, kNone, 0u, 0u);
+}
+
+void noteMissing(Output made) {
+  // What a build with a fatal finding leaves out is no surprise.
+  bool faulty = EARLIER_WORK.fatal != 0u;
+  noteGap(faulty ? kGapSkipped : kGapOutputs);
+  bool lost = made.address == 0u && (made.misplaced || (!faulty && operation.mode == kModeImplicit));
+  if (lost && !dropped) WORK.counters[kOutputsLost] = 1u;
+}
+
+/// For an object whose size was not known before the build.
+void judgeExtent(uint index, Output made, RangeMatch memory) {
+  bool implicit = operation.mode == kModeImplicit;
+  if (!implicit && memory.fit != kFitNone) {
+    judgeAgainstOperands(index, made.address, uint(min(uint64_t(made.size), memory.room)), 1u);
+  }
+  // An implicit destination that is too short has been reported as that.
+  bool reported = implicit && RESOLVED.bytes[kImplicitData] < extentOf(kImplicitData, 0u);
+  if (memory.fit >= kFitUndecided || reported || (!implicit && inspect(made.address, 1u, 0u, 0u).fit != kFitGood)) return;
+  judgeRange(memory, implicit ? kImplicitObject : kDestination, index, kUsageObjectStorage, made.address, made.size,
+             implicit ? kFaultImplicitMissing : kFaultDestinationInvalid,
+             implicit ? kFaultImplicitMissing : kFaultDestinationRoom);
+}
+
+/// Ascending destinations can only run into the next. Others ask the set about each place where one could start.
+void judgeOverlapOfDestinations(uint index, uint count, Output made, Stripe stripe) {
+  uint64_t other = 0u;
+  if (EARLIER_WORK.counters[kUnordered] == 0u) {
+    uint64_t next = index + 1u < count && stripe.from == stripe.start ? destinationOf(index + 1u) : uint64_t(0u);
+    if (next - made.address < made.size && sizeOf(index + 1u) != 0u) other = next;
+  } else {
+    // Indices have no stated alignment, and are 32-bit words.
+    uint step = max(operation.alignment, 4u);
+    Set destinations = destinationSet(count);
+    uint64_t first = max(stripe.from - stripe.start + step - 1u & ~uint64_t(step - 1u), uint64_t(step));
+    [[dont_unroll]] for (uint64_t at = made.address + first; at < stripe.end && other == 0u; at += step) {
+      if (findInSet(destinations, at, kNone) < kSetFull) other = at;
+    }
+  }
+  if (other != 0u) blame(kFaultDestinationsOverlap, packSubject(kDestination, index, 0u, 0u), made.address, made.size, other);
+}
+
+/// Judges one stripe of an object, and says how it goes into the ledger. False if it has nothing to write.
+bool planObject(uint index, uint count, uint part, uint parts, out Output made, inout Stripe stripe, out uvec2 units) {
+  made = outputOf(index);
+  if (dropped && part == 0u) dropOutput(index, made);
+  if (part == 0u && (made.address == 0u || (made.size == 0u && !dropped))) noteMissing(made);
+  uint length = max(made.size / parts + 1u, kObjectStripeBytes);
+  uint64_t offset = uint64_t(part) * length;
+  if (made.address == 0u || (part != 0u && (dropped || offset >= made.size))) return false;
+
+  if (isReadable(index)) enterRecord(index); else leaveRecord();
+  bool isObject = operation.kind != kKindNone && isOnGranule(made.address);
+  uint size = max(made.size, isObject ? kFingerprintBytes : 1u);
+  RangeMatch memory = inspect(made.address, size, 0u, kUsageObjectStorage);
+  if (part == 0u && made.size != 0u && made.staged.source == 0u) judgeExtent(index, made, memory);
+  if (memory.fit == kFitNone) return false;
+  if (lacksUsage(memory, kUsageObjectStorage) && STATUS.misplaced == 0u) STATUS.misplaced = 1u;
+
+  stripe.start = made.address;
+  stripe.from = made.address + offset;
+  stripe.end = made.address + min(min(offset + length, uint64_t(size)), memory.room);
+  if (operation.mode == kModeExplicit && made.size != 0u) judgeOverlapOfDestinations(index, count, made, stripe);
+  stripe.effect = isObject && memory.fit == kFitGood ? kReplaces : kKills;
+  stripe.array = arrayFor(dropped ? kKindNone : operation.kind, made.size);
+  if (stripe.effect == kKills && operation.kind != kKindNone && part == 0u) doubt(made.address, 1u);
+  uint share = made.staged.units / ((size - 1u) / length + 1u) + 1u;
+  units = made.staged.units != kNone ? min(uvec2(part, part + 1u) * share, made.staged.units) : uvec2(0u);
+  return true;
+}
+
+void enterObject(Output made, Stripe stripe, uvec2 units) {
+  uint kind = dropped ? kKindNone : operation.kind;
+  uint scale = made.staged.units != kNone ? scaleFor(made.address, made.size, made.staged.units) : 0u;
+  uvec4 bytes = loadQuad(made.address);
+  if (made.size != 0u) learnLook(bytes, kind);
+  // A BLAS holds its clusters' addresses, so a cluster that has moved is as good as new to it.
+  bool keepsOrigin = made.staged.source != 0u && (kind != kKindCluster || made.staged.source == made.address);
+  Entry entry = Entry(0u, made.size, keepsOrigin ? made.staged.origin : VIEW.serial, COMMAND.number, 0u,
+                      shapeOf(kind, scale, scale != 0u ? made.staged.units : 0u), fingerprintOf(bytes), 0u);
+  bool entered = enter(stripe, entry);
+  [[dont_unroll]] for (uint unit = units.x; unit < units.y && scale != 0u && entered; ++unit) {
+    entered = storeUnit(made.address, scale, unit, stagedUnit(made.staged.position + unit).value);
+  }
+  if (entered) return;
+  noteGap(kGapBudget);
+  doubt(made.address, 1u);
+}
+
+uint stripesOf(uint64_t bytes) { return uint((bytes + kStripeBytes - 1u) / kStripeBytes); }
+
+uint jobsFor(uint what, uint count, uint parts) {
+  if (what == kObjects) return operation.mode != kModeSizes || dropped ? count * parts : 0u;
+  if (dropped) return 0u;
+  if (what == kScratch) return stripesOf(RESOLVED.bytes[kScratchData]);
+  if (what == kRestOfImplicit) return operation.op == kOpBottomLevel ? stripesOf(RESOLVED.bytes[kImplicitData]) : 0u;
+  uint operand = what == kAddressElements ? kAddressArray : kSizeArray;
+  return isWritten(operand) && (RESOLVED.amongObjects >> operand & 1u) != 0u ? count : 0u;
+}
+
+void planOtherWrite(uint what, uint job, inout Stripe stripe) {
+  if (what <= kSizeElements) {
+    stripe.start = stripe.from = what == kAddressElements ? addressSlot(job) : sizeSlot(job);
+    stripe.end = stripe.start + (what == kAddressElements ? 8u : 4u);
+  } else {
+    uint operand = what == kScratch ? kScratchData : kImplicitData;
+    stripe.start = RESOLVED.address[operand];
+    stripe.from = stripe.start + uint64_t(job) * kStripeBytes;
+    stripe.end = min(stripe.from + kStripeBytes, stripe.start + RESOLVED.bytes[operand]);
+  }
+  stripe.effect = what == kRestOfImplicit ? kLeavesOver : kKills;
+  stripe.killer = killerFor(COMMAND.number, what == kScratch ? kByScratch : kByOutputArray);
+}
+
+void main() {
+  uint count = startRecords();
+  dropped = count != 0u && CONTEXT.dropsInvalidBuilds != 0u && EARLIER_WORK.fatal != 0u;
+  // A few large objects get many threads each.
+  uint parts = count != 0u ? clamp(threadCount() / count, 1u, ARGUMENTS.mostStripes) : 1u;
+  // One loop for all, because drivers inline every call of overwrite().
+  [[dont_unroll]] for (uint what = kObjects; what <= kRestOfImplicit && count != 0u; ++what) {
+    uint jobs = jobsFor(what, count, parts);
+    [[dont_unroll]] for (uint job = threadIndex(); job < jobs; job += min(threadCount(), jobs - job)) {
+      Stripe stripe;
+      stripe.killer = killerFor(COMMAND.number, kByObject);
+      Output made;
+      uvec2 units;
+      if (what != kObjects) {
+        planOtherWrite(what, job, stripe);
+      } else if (!planObject(job / parts, count, job % parts, parts, made, stripe, units)) {
+        continue;
+      }
+      uint64_t ownInput = overwrite(stripe);
+      if (what != kObjects) continue;
+      if (ownInput != 0u && operation.op != kOpMove && !dropped) {
+        blame(kFaultOwnObjectOverwritten, packSubject(kDestination, job / parts, 0u, 0u), made.address, made.size, ownInput);
+      }
+      if (stripe.effect == kReplaces) enterObject(made, stripe, units);
+    }
+  }
+  announceDeaths();
+  if (!isLastGroup(kAfterBuild)) return;
+  if (laneIndex() == 0u) {
+    if (count != 0u && WORK.counters[kOutputsLost] != 0u) {
+      uint64_t implicit = RESOLVED.address[kImplicitData];
+      doubt(implicit, implicit != 0u && mostBytes() != 0u ? mostBytes() : ~uint64_t(0u));
+    }
+    reportToHost();
+  }
+  if (ARGUMENTS.checksInputs == 0u) finishCommand();
+}

@@ -1,0 +1,203 @@
+// What the record passes of all six operations share: inputs, destinations, and the verdict once every record is done.
+#include "validation/features/cluster/shaders/command.glsl"
+#include "validation/ledger/history.glsl"
+#include "validation/engine/set.glsl"
+#include "validation/engine/finish.glsl"
+
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer StagedRef { Staged value; };
+
+const uint kPrimitiveTotal = 0u;  // For a move: units of facts.
+const uint kVertexTotal = 1u;     // For a move: bytes.
+
+// The uses of Work's counters.
+const uint kUnordered = 0u;  // The explicit destinations do not ascend.
+const uint kReferenceWordsTaken = 1u;
+const uint kUnitsTaken = 2u;
+const uint kInputsTaken = 3u;
+const uint kOutputsLost = 4u;
+
+/// Returns the number of records.
+uint startRecords() { return startLedgerPass() ? RESOLVED.count : 0u; }
+
+bool isReadable(uint index) { return index < RESOLVED.readableRecords; }
+
+/// How many elements of that size a part of scratch memory has room for.
+uint capacityOf(uint part, uint elementBytes) {
+  return uint(min(uint64_t(RESOLVED.partQuads[part]) * 16u / elementBytes, uint64_t(kNone >> 1u)));
+}
+
+/// Takes `count` elements of a part, or returns kNone.
+uint takeFrom(uint part, uint elementBytes, uint counter, uint count) {
+  uint capacity = capacityOf(part, elementBytes);
+  bool mayFit = count <= capacity && WORK.counters[counter] <= capacity;
+  uint first = mayFit ? atomicAdd(WORK.counters[counter], count) : kNone;
+  return mayFit && first <= capacity - count ? first : kNone;
+}
+
+void enterRecord(uint index) {
+  currentRecord = index;
+  currentClusterId = kNoRecord;
+  currentRecordAddress = RESOLVED.address[kRecordArray] + index * strideOf(kRecordArray);
+}
+
+/// The 16 bytes of the current record that hold the field.
+uvec4 quadWith(Field field) { return loadQuad(currentRecordAddress + quadOffsetOf(field)); }
+
+bool isStaged(uint index) { return index < capacityOf(kStagedPart, kStagedBytes); }
+StagedRef stagedAt(uint index) { return StagedRef(element(RESOLVED.part[kStagedPart], index, kStagedBytes)); }
+Pair stagedUnit(uint position) { return Pair(element(RESOLVED.part[kStagingPart], position, 8u)); }
+
+/// Makes room for the facts of the record's object, and returns their position or kNone.
+uint stageFacts(uint index, uint units) {
+  if (operation.mode == kModeSizes) return kNone;
+  uint position = isStaged(index) ? takeFrom(kStagingPart, 8u, kUnitsTaken, units) : kNone;
+  if (position == kNone) {
+    noteGap(kGapBudget);
+  } else {
+    stagedAt(index).value.position = position;
+    stagedAt(index).value.units = units;
+  }
+  return position;
+}
+
+uint64_t destinationOf(uint index) {
+  return loadAddress(RESOLVED.address[kAddressArray] + index * operation.addressStride);
+}
+
+bool hasDestinations() { return operation.mode == kModeExplicit && RESOLVED.address[kAddressArray] != 0u; }
+
+/// For every record, readable or not. Returns whether it is.
+bool prepareRecord(uint index) {
+  // So that a driver that writes nothing to the stand-ins is not taken to have written junk.
+  if (hasStandIn(kAddressArray) && RESOLVED.address[kAddressArray] != 0u) {
+    Pair(element(RESOLVED.address[kAddressArray], index, 8u)).value = uvec2(0u);
+  }
+  if (hasStandIn(kSizeArray) && RESOLVED.address[kSizeArray] != 0u) {
+    storeWord(element(RESOLVED.address[kSizeArray], index, 4u), 0u);
+  }
+  if (isStaged(index)) stagedAt(index).value = Staged(uint64_t(0u), 0u, kNone, 0u, 0u);
+  if (hasDestinations() && index != 0u && destinationOf(index) <= destinationOf(index - 1u)) {
+    if (EARLIER_WORK.counters[kUnordered] == 0u) WORK.counters[kUnordered] = 1u;
+  }
+  enterRecord(index);
+  return isReadable(index);
+}
+
+bool touchesResolved(uint operand, uint64_t address, uint64_t bytes) {
+  return touchesOperand(operand, RESOLVED.address[operand], RESOLVED.bytes[operand], address, bytes);
+}
+
+/// For memory that the build reads, which must be none that it writes.
+void judgeAgainstOutputs(uint subject, uint index, uint64_t address, uint64_t bytes) {
+  [[dont_unroll]] for (uint operand = 0u; operand <= kSizeArray; ++operand) {
+    if (overlaps(RESOLVED.address[operand], RESOLVED.bytes[operand], address, bytes) && isWritten(operand) &&
+        touchesResolved(operand, address, bytes)) {
+      blame(kFaultOutputOverlap, packSubject(subject, index, 0u, 0u), address, bytes, operand);
+    }
+  }
+}
+
+/// Explicit destinations have their sizes only after the build, so an input that lies among objects is listed for then.
+void judgeInput(uint subject, uint64_t address, uint64_t bytes, RangeMatch memory) {
+  judgeAgainstOutputs(subject, 0u, address, bytes);
+  if ((memory.flags & kUsageObjectStorage) == 0u || !hasDestinations() || bytes == 0u) return;
+  uint position = takeFrom(kInputsPart, kInputBytes, kInputsTaken, 1u);
+  if (position == kNone) {
+    noteGap(kGapOverflow);
+    return;
+  }
+  uint64_t listed = element(RESOLVED.part[kInputsPart], position, kInputBytes);
+  storeAddress(listed, address);
+  storeWord(listed + 8u, uint(min(bytes, uint64_t(kNone))));
+  storeWord(listed + 12u, currentRecord);
+  storeWord(listed + 16u, subject);
+}
+
+/// For an intact object that the build reads.
+void judgeObjectRead(Occupant found, uint subject, uint index) {
+  judgeAgainstOutputs(subject, index, found.start, max(found.entry.size, kFingerprintBytes));
+  if (operation.mode == kModeExplicit) markRead(found);
+}
+
+Set destinationSet(uint count) {
+  return Set(RESOLVED.part[kDestinationSetPart], capacityOf(kDestinationSetPart, 4u), count,
+             RESOLVED.address[kAddressArray], operation.addressStride);
+}
+
+/// Reports the later of two elements of the set's array that hold the same address.
+void judgeUnique(Set set, uint index, uint64_t address, uint subject, uint fault) {
+  uint other = findInSet(set, address, index);
+  if (other >= kSetFull) return;
+  if (subject == kDestination) enterRecord(max(index, other));
+  blame(fault, packSubject(subject, max(index, other), 0u, 0u), address, min(index, other), 0u);
+}
+
+/// The destination's first `judged` bytes have been through this already.
+void judgeAgainstOperands(uint index, uint64_t destination, uint bytes, uint judged) {
+  [[dont_unroll]] for (uint operand = kScratchData; operand < kOperandCount; ++operand) {
+    if (!overlaps(RESOLVED.address[operand], RESOLVED.bytes[operand], destination, bytes)) continue;
+    if (!touchesResolved(operand, destination, bytes) || touchesResolved(operand, destination, judged)) continue;
+    uint64_t scratch = RESOLVED.address[kScratchData];
+    uint fault = operand != kScratchData ? kFaultOutputOverlap
+                 : destination >= scratch ? kFaultDestinationInScratch
+                                          : kFaultAddressesInScratch;
+    blame(fault, packSubject(kDestination, index, 0u, 0u), destination, bytes,
+          operand == kScratchData ? scratch : uint64_t(operand));
+  }
+}
+
+/// Before the build only a move's size is known. The others pass 1, and are judged again at their real size.
+void judgeDestination(uint index, uint count, uint bytes) {
+  if (!hasDestinations()) return;
+  uint64_t destination = destinationOf(index);
+  RangeMatch match = inspect(destination, bytes, 0u, kUsageObjectStorage);
+  if (lacksUsage(match, kUsageObjectStorage)) {
+    blame(kFaultDestinationUsage, packSubject(kDestination, index, kFitWrongUsage, kUsageObjectStorage), destination,
+          bytes, match.room);
+  }
+  judgeRange(match, kDestination, index, kUsageObjectStorage, destination, bytes, kFaultDestinationInvalid,
+             kFaultDestinationRoom);
+  if (match.fit == kFitNone) return;
+  if (!isAligned(destination, operation.alignment)) {
+    blame(alignmentFault(operation.op, kFaultDestinationAlignment), packSubject(kDestination, index, 0u, 0u),
+          destination, operation.alignment, 0u);
+  }
+  judgeAgainstOperands(index, destination, uint(min(uint64_t(bytes), match.room)), 0u);
+  judgeUnique(destinationSet(count), index, destination, kDestination, kFaultDestinationRepeated);
+}
+
+/// A count may break the device's limit or the input's, and is reported once.
+void judgeCount(uint value, uint limit, uint limitFault, uint declared, uint declaredFault) {
+  if (value > min(limit, declared)) {
+    blame(value > limit ? limitFault : declaredFault, value, value > limit ? limit : declared);
+  }
+}
+
+/// For the first lane of the last workgroup.
+void judgeTriangleTotals() {
+  leaveRecord();
+  if (total(kPrimitiveTotal) > operation.maxTotalPrimitives) {
+    blame(kFaultTotalTriangles, total(kPrimitiveTotal), operation.maxTotalPrimitives);
+  }
+  if (total(kVertexTotal) > operation.maxTotalVertices) {
+    blame(kFaultTotalVertices, total(kVertexTotal), operation.maxTotalVertices);
+  }
+}
+
+bool judgesTotals() { return laneIndex() == 0u && !groupIsIdle; }
+
+/// For the whole of the last workgroup before the build.
+void finishChecks() {
+  bool drops = CONTEXT.dropsInvalidBuilds != 0u;
+  // A dropped build leaves null addresses, and a build that uses one must be dropped too.
+  publishFindings(drops, drops && ROOT.anyDropped != 0u ? kFaultReferenceNull : kNone);
+  if (laneIndex() != 0u) return;
+  if (!groupIsIdle) {
+    WORK.fatal = groupFatal | ARGUMENTS.fatalOnHost;
+    if (drops && WORK.fatal != 0u) {
+      LIVE_ARGUMENTS.liveCount = 0u;
+      ROOT.anyDropped = 1u;
+    }
+  }
+  markChecked();
+}

@@ -1,0 +1,46 @@
+// What the ledger keeps about a template: four units of TemplateFacts; then, if it has bounds, three for the box, and
+// one for each window of the vertices that its indices refer to, as a first index and a 32-bit mask.
+
+struct TemplateFacts {
+  uint clusterId;
+  uint triangles;
+  uint vertices;
+  uint vertexFormat;
+  uint traits;
+  uvec2 geometries;  // The least and the greatest.
+  uvec2 indices;     // Likewise.
+};
+
+const uint kHasVertices = 1u;
+const uint kHasIndices = 2u;
+const uint kHasBox = 4u;
+const uint kBoxUnit = 4u;
+const uint kFirstWindowUnit = 7u;
+
+void storeFacts(uint position, TemplateFacts facts) {
+  stagedUnit(position).value = uvec2(facts.clusterId, facts.triangles << 16u | facts.vertices);
+  stagedUnit(position + 1u).value = uvec2(facts.vertexFormat, facts.traits);
+  stagedUnit(position + 2u).value = facts.geometries;
+  stagedUnit(position + 3u).value = facts.indices;
+}
+
+TemplateFacts loadFacts(uint64_t address, uint scale) {
+  TemplateFacts facts;
+  // A loop, because drivers inline every call of loadUnit().
+  [[dont_unroll]] for (uint unit = 0u; unit < kBoxUnit; ++unit) {
+    uvec2 value = loadUnit(address, scale, unit);
+    if (unit == 0u) {
+      facts.clusterId = value.x;
+      facts.triangles = value.y >> 16u;
+      facts.vertices = value.y & 0xFFFFu;
+    } else if (unit == 1u) {
+      facts.vertexFormat = value.x;
+      facts.traits = value.y;
+    } else if (unit == 2u) {
+      facts.geometries = value;
+    } else {
+      facts.indices = value;
+    }
+  }
+  return facts;
+}

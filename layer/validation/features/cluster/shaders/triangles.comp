@@ -1,0 +1,238 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// The records of cluster builds and, in the variant kOpTemplate, of template builds.
+#include "validation/features/cluster/shaders/records.glsl"
+#include "validation/features/cluster/shaders/lists.glsl"
+#include "validation/features/cluster/shaders/template_facts.glsl"
+
+const uint kDefinedClusterFlags = 1u;
+const uint kBoxBytes = 24u;
+
+struct Triangles {
+  uint count;
+  uint vertices;
+  uint baseGeometry;
+  List indices;  // `size` is 0 if the index type is invalid.
+  List geometries;
+  List micromapIndices;
+  uint64_t vertexBuffer;
+  uint vertexStride;
+  uint64_t micromapArray;
+  uint64_t box;
+};
+
+bool isIndexType(uint type) { return type == 1u || type == 2u || type == 4u; }
+uint orIfZero(uint value, uint otherwise) { return value != 0u ? value : otherwise; }
+
+/// Decodes a record, and judges everything that needs no other memory.
+Triangles judgeFields(uvec4 head) {
+  uvec4 strides = quadWith(kIndexBufferField);
+  uvec4 buffers = quadWith(kVertexBufferField);
+  uvec4 micromaps = quadWith(kMicromapArrayField);
+  uint truncatedBits = valueOf(head, kTruncatedBitsField);
+  uint indexType = valueOf(head, kIndexTypeField);
+  uint micromapType = valueOf(head, kMicromapIndexTypeField);
+  uint flags = valueOf(head, kClusterFlagsField);
+  uint reserved = valueOf(valueOf(head, kBaseGeometryField), kGeometryReservedField);
+  Triangles record;
+  record.count = valueOf(head, kTriangleCountField);
+  record.vertices = valueOf(head, kVertexCountField);
+  record.baseGeometry = valueOf(valueOf(head, kBaseGeometryField), kGeometryIndexField);
+  record.indices = List(addressOf(strides, kIndexBufferField), 3u * record.count,
+                        orIfZero(valueOf(strides, kIndexStrideField), indexType), indexType);
+  record.geometries = List(addressOf(buffers, kGeometryBufferField), record.count,
+                           orIfZero(valueOf(strides, kGeometryStrideField), 4u), 4u);
+  record.micromapIndices = List(addressOf(micromaps, kMicromapIndexBufferField), record.count,
+                                orIfZero(valueOf(strides, kMicromapIndexStrideField), micromapType), micromapType);
+  record.vertexBuffer = addressOf(buffers, kVertexBufferField);
+  record.vertexStride = valueOf(strides, kVertexStrideField);
+  record.micromapArray = addressOf(micromaps, kMicromapArrayField);
+  record.box =
+      kVariant == kOpTemplate ? loadAddress(currentRecordAddress + byteOffsetOf(kBoundsLimitField)) : uint64_t(0u);
+
+  // The faults are gathered as bits, so that the code to report one is there once and not a dozen times.
+  bool indexTypeValid = isIndexType(indexType);
+  bool hasVertexStride = operation.vertexBytes != 0u && (kVariant == kOpCluster || record.vertexBuffer != 0u);
+  uint broken = uint(currentClusterId == kNone) | uint((flags & ~kDefinedClusterFlags) != 0u) << 1u |
+                uint(!indexTypeValid) << 2u |
+                uint(record.micromapIndices.address != 0u && !isIndexType(micromapType)) << 3u |
+                uint(truncatedBits < operation.minTruncatedBits || truncatedBits > 32u) << 4u |
+                uint(indexTypeValid && !isAligned(record.indices.stride, indexType)) << 5u |
+                uint(hasVertexStride && !isAligned(record.vertexStride, operation.componentBytes)) << 6u |
+                uint(reserved != 0u) << 7u |
+                uint(record.micromapArray != 0u && !hasTrait(kMicromapsAllowed)) << 8u |
+                uint(record.count > min(CONTEXT.maxTriangles, operation.maxPrimitives)) << 9u |
+                uint(record.vertices > min(CONTEXT.maxVertices, operation.maxVertices)) << 10u;
+  for (; broken != 0u; broken &= broken - 1u) {
+    uvec3 found;  // The fault, the value and the limit.
+    switch (findLSB(broken)) {
+      case 0: found = uvec3(kFaultClusterId, 0u, 0u); break;
+      case 1: found = uvec3(kFaultClusterFlags, flags, kDefinedClusterFlags); break;
+      case 2: found = uvec3(kFaultIndexType, indexType, 0u); break;
+      case 3: found = uvec3(kFaultMicromapIndexType, micromapType, 0u); break;
+      case 4: found = uvec3(kFaultTruncation, truncatedBits, operation.minTruncatedBits); break;
+      case 5: found = uvec3(kFaultIndexStride, record.indices.stride, indexType); break;
+      case 6: found = uvec3(kFaultVertexStride, record.vertexStride, operation.componentBytes); break;
+      case 7: found = uvec3(kFaultBaseReserved, reserved, 0u); break;
+      case 8: found = uvec3(kFaultMicromapFlag, 0u, 0u); break;
+      case 9:
+        found = record.count > CONTEXT.maxTriangles
+                    ? uvec3(kFaultTriangleLimit, record.count, CONTEXT.maxTriangles)
+                    : uvec3(kFaultDeclaredTriangles, record.count, operation.maxPrimitives);
+        break;
+      default:
+        found = record.vertices > CONTEXT.maxVertices
+                    ? uvec3(kFaultVertexLimit, record.vertices, CONTEXT.maxVertices)
+                    : uvec3(kFaultDeclaredVertices, record.vertices, operation.maxVertices);
+    }
+    blame(found.x, found.y, found.z);
+  }
+  if (!indexTypeValid || !isAligned(record.indices.stride, indexType)) record.indices.size = 0u;
+  if (!isIndexType(micromapType)) record.micromapIndices.size = 0u;
+  return record;
+}
+
+uint extentOf(List list) { return list.size != 0u ? (list.count - 1u) * list.stride + list.size : 0u; }
+
+/// Judges each address but the vertices', and returns a bit for each subject that can be read.
+uint judgeArrays(Triangles record) {
+  uint pending = 1u << kIndexBuffer | uint(record.geometries.address != 0u) << kGeometryBuffer |
+                 uint(record.micromapArray != 0u) << kMicromapArray |
+                 uint(record.micromapIndices.address != 0u) << kMicromapIndexBuffer |
+                 uint(record.box != 0u) << kBoundsLimit;
+  uint readable = 0u;
+  for (; pending != 0u; pending &= pending - 1u) {
+    uint subject = findLSB(pending);
+    uint64_t address = record.indices.address;
+    uvec3 rule = uvec3(extentOf(record.indices), kFaultIndicesInvalid, kFaultIndicesRoom);
+    if (subject == kGeometryBuffer) {
+      address = record.geometries.address;
+      rule = uvec3(extentOf(record.geometries), kFaultGeometriesInvalid, kFaultGeometriesRoom);
+    } else if (subject == kMicromapArray) {
+      address = record.micromapArray;
+      rule = uvec3(1u, kFaultMicromapInvalid, kFaultMicromapInvalid);
+    } else if (subject == kMicromapIndexBuffer) {
+      address = record.micromapIndices.address;
+      rule = uvec3(extentOf(record.micromapIndices), kFaultMicromapIndicesInvalid, kFaultMicromapIndicesRoom);
+    } else if (subject == kBoundsLimit) {
+      address = record.box;
+      rule = uvec3(kBoxBytes, kFaultBoundsInvalid, kFaultBoundsInvalid);
+    }
+    RangeMatch memory = inspect(address, rule.x, 0u, 0u);
+    if (!judgeRange(memory, subject, 0u, 0u, address, rule.x, rule.y, rule.z) || rule.x == 0u) continue;
+    readable |= 1u << subject;
+    judgeInput(subject, address, rule.x, memory);
+  }
+  if (kVariant == kOpTemplate && !isAligned(record.box, CONTEXT.boundsAlignment)) {
+    blame(kFaultBoundsAlignment, kBoundsLimit, record.box, CONTEXT.boundsAlignment, 0u);
+    readable &= ~(1u << kBoundsLimit);
+  }
+  return readable;
+}
+
+/// Returns the least and the greatest geometry index.
+uvec2 judgeGeometries(Triangles record, bool readable) {
+  uvec2 bounds = uvec2(readable ? kNone : 0u, 0u);
+  uvec2 reserved = uvec2(0u);
+  for (uint i = 0u; readable && i < record.count; ++i) {
+    uint value = valueAt(record.geometries, i);
+    uint geometry = valueOf(value, kGeometryIndexField);
+    bounds = uvec2(min(bounds.x, geometry), max(bounds.y, geometry));
+    if (reserved.x == 0u) reserved = uvec2(valueOf(value, kGeometryReservedField), i);
+  }
+  if (reserved.x != 0u) blame(kFaultTriangleReserved, reserved.x, reserved.y);
+  uint allowed = max(operation.maxGeometries, 1u);
+  if (bounds.y - bounds.x >= allowed && record.count > allowed) queueDistinctCount(record.geometries, allowed, true);
+  bounds += record.baseGeometry;
+  judgeCount(bounds.y, CONTEXT.maxGeometryIndex, kFaultGeometryLimit, operation.maxGeometryIndex,
+             kFaultDeclaredGeometry);
+  return bounds;
+}
+
+/// Returns how many windows it wrote, or 0 if `most` is too few.
+uint saveWindows(uint position, List indices, uint least, uint most) {
+  uint windows = 0u;
+  for (uint first = least; first != kNone; ++windows) {
+    if (windows == most) return 0u;
+    uint mask = 0u;
+    uint next = kNone;
+    for (uint i = 0u; i < indices.count; ++i) {
+      uint index = valueAt(indices, i);
+      if (index >= first && index - first < 32u) mask |= 1u << (index - first);
+      if (index >= first && index - first >= 32u) next = min(next, index);
+    }
+    stagedUnit(position + kFirstWindowUnit + windows).value = uvec2(first, mask);
+    first = next;
+  }
+  return windows;
+}
+
+void saveTemplate(uint index, Triangles record, uint readable, uvec2 indexBounds, uvec2 geometryBounds) {
+  bool hasIndices = (readable >> kIndexBuffer & 1u) != 0u;
+  bool hasBox = hasIndices && (readable >> kBoundsLimit & 1u) != 0u;
+  uint most = hasBox ? min((indexBounds.y - indexBounds.x) / 32u + 1u, record.vertices) : 0u;
+  uint position = stageFacts(index, hasBox ? kFirstWindowUnit + most : kBoxUnit);
+  if (position == kNone) return;
+  if (hasBox) {
+    for (uint i = 0u; i < 3u; ++i) stagedUnit(position + kBoxUnit + i).value = unpackUint2x32(loadAddress(record.box + 8u * i));
+    stagedAt(index).value.units = kFirstWindowUnit + saveWindows(position, record.indices, indexBounds.x, most);
+  }
+  uint traits = (record.vertexBuffer != 0u ? kHasVertices : 0u) | (hasIndices ? kHasIndices : 0u) | (hasBox ? kHasBox : 0u);
+  storeFacts(position, TemplateFacts(currentClusterId, record.count, record.vertices, operation.vertexFormat, traits,
+                                     geometryBounds, indexBounds));
+}
+
+/// Returns the record's triangles and vertices.
+uvec2 judgeRecord(uint index, uint count) {
+  uvec4 head = quadWith(kClusterIdField);
+  currentClusterId = valueOf(head, kClusterIdField);
+  // No triangles means no work, and the rest of the record may be anything.
+  if (valueOf(head, kTriangleCountField) == 0u) {
+    uint position = kVariant == kOpTemplate ? stageFacts(index, kBoxUnit) : kNone;
+    if (position != kNone) storeFacts(position, TemplateFacts(currentClusterId, 0u, 0u, 0u, 0u, uvec2(0u), uvec2(0u)));
+    return uvec2(0u);
+  }
+  Triangles record = judgeFields(head);
+  uint readable = judgeArrays(record);
+  uvec2 geometryBounds = judgeGeometries(record, (readable >> kGeometryBuffer & 1u) != 0u);
+
+  // Indices may be mesh-global, so `vertexCount` bounds how many there are, not their values.
+  uvec2 indexBounds = uvec2(0u);
+  if ((readable >> kIndexBuffer & 1u) != 0u) {
+    indexBounds = boundsOf(record.indices);
+    if (indexBounds.y - indexBounds.x >= record.vertices) queueDistinctCount(record.indices, record.vertices, false);
+  }
+  if (kVariant == kOpCluster || record.vertexBuffer != 0u) {
+    bool measurable = (readable >> kIndexBuffer & 1u) != 0u && operation.vertexBytes != 0u;
+    uint stride = measurable ? orIfZero(record.vertexStride, operation.packedVertexBytes) : 0u;
+    uint64_t first = uint64_t(indexBounds.x) * stride;
+    uint64_t last = uint64_t(indexBounds.y) * stride;
+    uint64_t bytes = measurable ? last + operation.vertexBytes : 0u;
+    RangeMatch memory = inspect(record.vertexBuffer, bytes, last, 0u);
+    if (judgeRange(memory, kVertexBuffer, indexBounds.y, 0u, record.vertexBuffer, bytes, kFaultVerticesInvalid,
+                   kFaultVerticesRoom)) {
+      judgeInput(kVerticesUsed, record.vertexBuffer + first, bytes - first, memory);
+    }
+  }
+  if (kVariant == kOpTemplate) saveTemplate(index, record, readable, indexBounds, geometryBounds);
+  judgeDestination(index, count, 1u);
+  return uvec2(record.count, record.vertices);
+}
+
+void main() {
+  if (laneIndex() == 0u) queuedCount = 0u;
+  uint count = startRecords();
+  uvec2 totals = uvec2(0u);
+  for (uint first = groupIndex() * kGroupSize; first < count; first += min(threadCount(), count - first)) {
+    uint index = first + laneIndex();
+    if (laneIndex() < count - first && prepareRecord(index)) totals += judgeRecord(index, count);
+    judgeQueuedLists();
+  }
+  if (totals.x != 0u) {
+    addToTotal(kPrimitiveTotal, totals.x);
+    addToTotal(kVertexTotal, totals.y);
+  }
+  if (!isLastGroup(kBeforeBuild)) return;
+  if (judgesTotals()) judgeTriangleTotals();
+  finishChecks();
+}

@@ -1,0 +1,91 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// The clusters of the BLAS that instances.comp has queued, and then the verdict on the build or the trace.
+#include "validation/features/top_level/top_level.glsl"
+#include "validation/engine/finish.glsl"
+
+// A bit for each content, and these, over all the TLAS that a trace could reach.
+const uint kSomeStale = 0x10u;
+const uint kSomeNotStale = 0x20u;
+const uint kSomeUnseen = 0x40u;
+
+shared uint groupSurvey;
+
+/// An item's notes are the BLAS's origin and the slot of its TLAS.
+void judgeMember(Item item, uint index) {
+  uint64_t address = packUint2x32(loadUnit(item.address, item.stride, index));
+  if (address == 0u) return;
+  Occupant found = examine(address, kKindCluster, 1u);
+  if (isIntact(found, kKindCluster) && found.entry.origin <= item.notes[0]) return;
+  if (isIntact(found, kKindCluster)) found.state = kFoundRebuilt;
+  currentRecord = item.record;
+  currentRecordAddress = isTrace() ? TOP_LEVELS.slots[item.notes[1]].address : instanceAddress(item.record);
+  if (blameOccupant(found, kInstanceMember, index, address, kFaultMemberInvalid, kFaultMemberStale, kFaultObjectMissing)) {
+    markStale(item.notes[1]);
+  }
+}
+
+void noteLook(uint slot, bool stale) {
+  TOP_LEVELS.slots[slot].lookedAt = VIEW.serial;
+  TOP_LEVELS.slots[slot].clockThen = VIEW.clock;
+  TOP_LEVELS.slots[slot].verdicts = stale ? kWasStale : 0u;
+}
+
+void concludeBuild() {
+  if (laneIndex() != 0u) return;
+  uint slot = ARGUMENTS.slot;
+  bool keeps = ARGUMENTS.address != 0u && WORK.counters[kFactsLost] == 0u;
+  if (WORK.counters[kFactsLost] != 0u) atomicAdd(WORK.gaps[kGapBudget], 1u);
+  TOP_LEVELS.slots[slot].address = ARGUMENTS.address;
+  TOP_LEVELS.slots[slot].instances = ARGUMENTS.count;
+  TOP_LEVELS.slots[slot].scale = keeps ? scaleFor(ARGUMENTS.address, ARGUMENTS.size, kUnitsPerInstance * ARGUMENTS.count) : 0u;
+  TOP_LEVELS.slots[slot].content = max(WORK.counters[kContent], kTopLevelPlain);
+  noteLook(slot, (TOP_LEVELS.slots[slot].verdicts & kFoundStale) != 0u);
+  reportToHost();
+}
+
+void concludeTrace() {
+  for (uint slot = laneIndex(); slot < TOP_LEVELS.used; slot += kGroupSize) {
+    TopLevel known = TOP_LEVELS.slots[slot];
+    if (known.content == kTopLevelUnbuilt) continue;
+    bool unseen = known.content != kTopLevelPlain && known.scale == 0u;
+    bool stale = known.verdicts != 0u && !unseen;
+    atomicOr(groupSurvey, 1u << known.content | (stale ? kSomeStale : kSomeNotStale) | (unseen ? kSomeUnseen : 0u));
+    noteLook(slot, stale);
+  }
+  barrier();
+  uint survey = groupSurvey;
+  for (uint fault = laneIndex(); (survey & kSomeNotStale) != 0u && fault < kDeviceFaultCount; fault += kGroupSize) {
+    WORK.counts[fault] = 0u;
+  }
+  groupMemoryBarrier();
+  barrier();
+  if (laneIndex() != 0u) return;
+  bool undecided = (survey & kSomeUnseen) != 0u || (survey & (kSomeStale | kSomeNotStale)) == (kSomeStale | kSomeNotStale);
+  if (ARGUMENTS.forbiddingPipeline != 0u) {
+    uint contents = survey % kSomeStale;
+    leaveRecord();
+    if (contents == 1u << kTopLevelClusters) blame(ARGUMENTS.forbiddenFault, ARGUMENTS.forbiddingPipeline, 0u);
+    undecided = undecided || (contents > 1u << kTopLevelPlain && contents != 1u << kTopLevelClusters);
+  }
+  if (undecided) atomicAdd(WORK.gaps[kGapTopLevel], 1u);
+}
+
+void main() {
+  if (laneIndex() == 0u) groupSurvey = 0u;
+  bool runs = startLedgerPass();
+  uint items = runs ? itemCount() : 0u;
+  uint lanes = lanesPerItem(items);
+  for (uint i = threadIndex() / lanes; i < items; i += threadCount() / lanes) {
+    Item item = itemAt(i).value;
+    for (uint offset = threadIndex() % lanes; offset < lengthOf(item); offset += lanes) judgeMember(item, item.first + offset);
+  }
+  if (!isLastGroup(kBeforeBuild)) return;
+  if (runs && isTrace()) concludeTrace();
+  if (runs && !isTrace()) concludeBuild();
+  if (!runs && !isTrace() && laneIndex() == 0u) {
+    TOP_LEVELS.slots[ARGUMENTS.slot].content = kTopLevelUnknown;
+    TOP_LEVELS.slots[ARGUMENTS.slot].scale = 0u;
+  }
+  finishCommand();
+}

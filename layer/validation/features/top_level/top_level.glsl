@@ -1,0 +1,44 @@
+// What the two passes of a TLAS build or a trace share. The layer cannot see which TLAS a shader chooses, so at a trace
+// it looks at them all, and reports only what holds for every one.
+#include "validation/ledger/ledger.glsl"
+#include "validation/ledger/history.glsl"
+#include "validation/engine/items.glsl"
+#include "validation/features/top_level/protocol.h"
+
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer ArgumentsRef { TopLevelArguments value; };
+layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer TableRef { TopLevelTable value; };
+
+#define ARGUMENTS ArgumentsRef(commandAddress + kOwnArgumentsOffset).value
+#define TOP_LEVELS TableRef(ARGUMENTS.table).value
+
+// A TLAS's verdicts. The second gathers what the current command finds.
+const uint kWasStale = 1u;
+const uint kFoundStale = 2u;
+
+// The uses of Work's counters, for a build.
+const uint kContent = 0u;
+const uint kFactsLost = 1u;
+
+bool isTrace() { return ARGUMENTS.isTrace != 0u; }
+
+/// Whether nothing that could be in an object has died since it was built or looked at.
+bool isUndisturbed(uint serial, uint clock, uint death) { return death <= serial && VIEW.lastRelease <= clock; }
+
+bool isKnownGood(TopLevel known) {
+  bool undisturbed = isUndisturbed(known.lookedAt, known.clockThen, max(VIEW.clusterDeath, VIEW.bottomLevelDeath));
+  return known.content == kTopLevelPlain || (known.scale != 0u && undisturbed && (known.verdicts & kWasStale) == 0u);
+}
+
+/// For a build: where the instance is, which is 0 unless it can be read.
+uint64_t instanceAddress(uint index) {
+  uint64_t address = element(ARGUMENTS.instances, index, ARGUMENTS.arrayOfPointers != 0u ? 8u : kInstanceBytes);
+  [[dont_unroll]] for (uint pointers = ARGUMENTS.arrayOfPointers;; pointers = 0u) {
+    if (!isAligned(address, 4u) || inspect(address, pointers != 0u ? 8u : kInstanceBytes, 0u, 0u).fit != kFitGood) return 0u;
+    if (pointers == 0u) return address;
+    address = loadAddress(address);
+  }
+}
+
+void markStale(uint slot) {
+  if ((TOP_LEVELS.slots[slot].verdicts & kFoundStale) == 0u) atomicOr(TOP_LEVELS.slots[slot].verdicts, kFoundStale);
+}

@@ -1,0 +1,68 @@
+#include "validation/features/top_level/top_level_checks.h"
+
+#include <format>
+
+#include "spirv/validation/features/top_level.h"
+
+namespace clasp::validation {
+namespace {
+
+/// For the references of the BLAS, whose number only the device knows.
+constexpr uint64_t kLeastMemberThreads = 32768;
+
+Demand demandOfTopLevel(ValidatedDevice& device, const CheckedCommand& command) {
+  const auto arguments = command.argumentsAs<TopLevelArguments>();
+  const uint64_t instances =
+      arguments.isTrace != 0 ? TopLevelChecks::of(device).topLevels.instances() : arguments.count;
+  // Every reference that could be looked at is in the ledger, or is about to be.
+  const uint64_t units = (Ledger::of(device).capacityBytes() + device.checks->monitor.ledgerDemand() +
+                          Ledger::shadowOf(device.buffers.totals().objectBytes)) /
+                         sizeof(uint64_t);
+  const uint64_t facts =
+      arguments.isTrace != 0 ? 0 : instances * kUnitsPerInstance * sizeof(uint64_t) + Ledger::kLoneObjectBytes;
+  return {(instances + units / kElementsPerItem + 1) * kItemBytes, facts, 4 * facts};
+}
+
+void amendSite(Site& site, const CheckedCommand& command) {
+  const auto arguments = command.argumentsAs<TopLevelArguments>();
+  if (arguments.isTrace != 0) {
+    site.recordPath = "the traced TLAS's instances";
+    site.recordNoun = "TLAS";
+  } else {
+    site.recordPath = std::format("pInfos[{}].pGeometries[0].geometry.instances.data", arguments.infoIndex);
+  }
+}
+
+constexpr CommandKind kTopLevelKind = {demandOfTopLevel, amendSite};
+
+}  // namespace
+
+TopLevelChecks::TopLevelChecks(ValidatedDevice& host) : Feature(host), topLevels(GpuContext::of(host).memory) {
+  device.objectDestroyed.subscribe([this](VkObjectType type, uint64_t object) {
+    if (type == VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR) topLevels.remove(object);
+  });
+  hookBuilds();
+  hookTraces();
+}
+
+bool TopLevelChecks::record(CommandBuffer& buffer, const char* name, VkPipelineStageFlags stages,
+                            TopLevelArguments arguments, VkAccelerationStructureKHR built) noexcept {
+  return device.checks->record(buffer, {.name = name, .kind = &kTopLevelKind}, [&](Recorder& recorder) {
+    arguments.table = topLevels.address();
+    if (arguments.isTrace == 0) arguments.slot = topLevels.slotOf(handleBits(built), arguments.count);
+    // A trace may be recorded before its TLAS.
+    const uint64_t instances =
+        arguments.isTrace != 0 ? std::max<uint64_t>(topLevels.instances(), 1024) : arguments.count;
+    recorder.before.add(Ledger::beginPass(), 1);
+    recorder.before.add({kInstancesShader}, instances);
+    recorder.before.add({kMembersShader}, std::max(16 * instances, kLeastMemberThreads));
+    recorder.commit(arguments);
+    Injection(buffer).run(device.checks->startOf(stages), recorder.before, kAfterChecks | Scope{stages, 0});
+  });
+}
+
+void startTopLevel(ValidatedDevice& device) {
+  if (device.checks != nullptr) device.require<TopLevelChecks>();
+}
+
+}  // namespace clasp::validation
