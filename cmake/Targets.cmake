@@ -22,12 +22,29 @@ else()
   target_compile_options(clasp_options INTERFACE
     -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
     -ffunction-sections -fdata-sections)
-  target_link_options(clasp_options INTERFACE LINKER:--gc-sections $<$<BOOL:${MINGW}>:-static>)
+  target_link_options(clasp_options INTERFACE LINKER:--gc-sections)
+endif()
+if(MINGW)
+  # <print> writes to a console through this library.
+  target_link_libraries(clasp_options INTERFACE stdc++exp)
+endif()
+
+# What is shipped carries its own C++ runtime, since a program may have loaded an older one. Its symbols stay hidden,
+# or a driver would run on parts of two runtimes. A sanitizer has to intercept the shared one.
+add_library(clasp_static_runtime INTERFACE)
+if(MINGW)
+  target_link_options(clasp_static_runtime INTERFACE -static)
+elseif(NOT MSVC AND NOT CLASP_SANITIZE)
+  target_link_options(clasp_static_runtime INTERFACE -static-libstdc++ LINKER:--exclude-libs,ALL)
+  # This takes libgcc's arithmetic, which an older libgcc_s lacks, and leaves the unwinder shared. With the second
+  # unwinder of -static-libgcc, a program aborts when its debug callback throws through a layer.
+  # Every library links clasp_options, so there it comes after them all.
+  target_link_libraries(clasp_options INTERFACE gcc)
 endif()
 
 # clasp_generate(SCRIPT OUTPUT <files> ARGUMENTS <words> DEPENDS <files>)
 function(clasp_generate script)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OUTPUT;ARGUMENTS;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGN arg "" "" "OUTPUT;ARGUMENTS;DEPENDS")
   set(path "${PROJECT_SOURCE_DIR}/cmake/generators/${script}")
   add_custom_command(OUTPUT ${arg_OUTPUT} COMMAND "${CLASP_PYTHON}" -B "${path}" ${arg_ARGUMENTS}
     DEPENDS "${path}" "${PROJECT_SOURCE_DIR}/cmake/generators/output.py" ${arg_DEPENDS} VERBATIM)
@@ -36,7 +53,7 @@ endfunction()
 # Compiles GLSL to word lists that C++ includes as "spirv/<target>/<file>.inc".
 # clasp_add_shaders(TARGET VULKAN_VERSION SOURCES <files> [DEPENDS <generated includes>])
 function(clasp_add_shaders target vulkan)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGN arg "" "" "SOURCES;DEPENDS")
   file(MAKE_DIRECTORY "${CLASP_GENERATED_DIR}/spirv/${target}")
   foreach(source IN LISTS arg_SOURCES)
     cmake_path(GET source FILENAME name)
@@ -54,7 +71,7 @@ endfunction()
 function(clasp_add_layer target description objects)
   cmake_parse_arguments(PARSE_ARGV 3 arg "IMPLICIT" "ROOT" "")
   add_library(${target} MODULE "${PROJECT_SOURCE_DIR}/layer/vk/entry_point.cpp")
-  target_link_libraries(${target} PRIVATE ${objects})
+  target_link_libraries(${target} PRIVATE ${objects} clasp_static_runtime)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${arg_ROOT}/${CLASP_LAYER_DIR}>")
   if(WIN32)
     set_target_properties(${target} PROPERTIES PREFIX "")

@@ -1,6 +1,6 @@
 add_executable(vkclasp
   vkclasp/environment.cpp vkclasp/junit.cpp vkclasp/main.cpp vkclasp/report.cpp vkclasp/verdict.cpp)
-target_link_libraries(vkclasp PRIVATE clasp_base CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(vkclasp PRIVATE clasp_base clasp_static_runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
 cmake_path(RELATIVE_PATH CLASP_EXPLICIT_DIR BASE_DIRECTORY "${CMAKE_INSTALL_BINDIR}" OUTPUT_VARIABLE manifests)
 target_compile_definitions(vkclasp PRIVATE
   CLASP_MANIFESTS_FROM_PROGRAMS="${manifests}" CLASP_VERSION="${PROJECT_VERSION}")
@@ -15,7 +15,7 @@ endif()
 
 if(CLASP_BUILD_DEMO)
   add_executable(clasp-demo demo/faults.cpp demo/main.cpp demo/mesh.cpp demo/scene.cpp)
-  target_link_libraries(clasp-demo PRIVATE clasp_kit CLI11::CLI11 meshoptimizer::meshoptimizer)
+  target_link_libraries(clasp-demo PRIVATE clasp_kit clasp_static_runtime CLI11::CLI11 meshoptimizer::meshoptimizer)
   clasp_add_shaders(clasp-demo 1.2 SOURCES
     demo/shaders/animate.comp demo/shaders/trace.rchit demo/shaders/trace.rgen demo/shaders/trace.rmiss)
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdlib>
 #include <mutex>
 #include <span>
@@ -17,60 +18,85 @@ namespace {
 
 thread_local LayerHeap* watcher = nullptr;
 
-/// A fixed array, since the allocator cannot use itself.
+#ifdef CLASP_SANITIZED
+constexpr bool kLayerSharesRuntime = true;
+#else
+constexpr bool kLayerSharesRuntime = false;
+#endif
+
+/// A fixed array, since the allocator cannot use itself. It is sorted, since every free in the process searches it.
 struct {
   std::mutex mutex;
   std::array<void*, 1 << 14> blocks;
   size_t size;
 } counted;
 
-/// Empty for the executable. Unlike dladdr, this searches no symbol table.
-std::string_view libraryAt(void* code) {
-  std::pair<uintptr_t, std::string_view> search = {reinterpret_cast<uintptr_t>(code), "none"};
-  const auto visit = [](dl_phdr_info* library, size_t /*size*/, void* context) {
-    auto& [address, name] = *static_cast<decltype(search)*>(context);
-    for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
-      if (segment.p_type != PT_LOAD || address - library->dlpi_addr - segment.p_vaddr >= segment.p_memsz) continue;
-      name = library->dlpi_name;
-      return 1;
-    }
-    return 0;
-  };
-  dl_iterate_phdr(visit, &search);
-  return search.second;
-}
+/// The code of a library that is never unloaded, so that it is looked for only until it is found.
+struct Code {
+  std::string_view library;
+  uintptr_t start = 0;
+  size_t size = 0;
 
-/// The standard library allocates on its caller's behalf.
+  bool holds(void* address) {
+    if (size == 0) dl_iterate_phdr(visit, this);
+    return reinterpret_cast<uintptr_t>(address) - start < size;
+  }
+
+  static int visit(dl_phdr_info* loaded, size_t /*size*/, void* context) {
+    Code& code = *static_cast<Code*>(context);
+    if (!std::string_view(loaded->dlpi_name).contains(code.library)) return 0;
+    for (const auto& segment : std::span(loaded->dlpi_phdr, loaded->dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
+      code.start = loaded->dlpi_addr + segment.p_vaddr;
+      code.size = segment.p_memsz;
+    }
+    return 1;
+  }
+};
+
+/// A shared standard library allocates on its caller's behalf.
 bool isCalledByLayer(void* caller) {
-  const auto isRuntime = [](std::string_view name) { return name.find("libstdc++") != std::string_view::npos; };
-  std::string_view library = libraryAt(caller);
-  if (isRuntime(library)) {
+  thread_local Code layer = {"clasp_validation.so"};
+  thread_local Code runtime = {"libstdc++.so"};
+  if (kLayerSharesRuntime && runtime.holds(caller)) {
     std::array<void*, 16> frames{};
     backtrace(frames.data(), frames.size());
-    for (auto* frame = std::ranges::find(frames, caller); frame != frames.end() && isRuntime(library); ++frame) {
-      library = libraryAt(*frame);
+    for (auto* frame = std::ranges::find(frames, caller); frame != frames.end() && runtime.holds(caller); ++frame) {
+      caller = *frame;
     }
   }
-  return library.ends_with("clasp_validation.so");
+  return layer.holds(caller);
 }
 
-void* allocate(size_t size, size_t alignment, void* caller) {
-  LayerHeap* heap = watcher != nullptr && isCalledByLayer(caller) ? watcher : nullptr;
-  void* block = nullptr;
-  if (heap != nullptr && ++heap->allocations == heap->failing) throw std::bad_alloc();
-  if (posix_memalign(&block, std::max(alignment, sizeof(void*)), size) != 0) throw std::bad_alloc();
-  if (heap == nullptr) return block;
+void remember(void* block) {
   const std::lock_guard lock(counted.mutex);
-  return counted.blocks.at(counted.size++) = block;
+  if (counted.size == counted.blocks.size()) std::abort();
+  void** const end = counted.blocks.data() + counted.size++;
+  void** const place = std::lower_bound(counted.blocks.data(), end, block);
+  std::copy_backward(place, end, end + 1);
+  *place = block;
 }
 
-void release(void* block) noexcept {
-  {
-    const std::lock_guard lock(counted.mutex);
-    const auto blocks = std::span(counted.blocks).first(counted.size);
-    if (const auto found = std::ranges::find(blocks, block); found != blocks.end()) *found = blocks[--counted.size];
-  }
-  std::free(block);
+void forget(void* block) noexcept {
+  const std::lock_guard lock(counted.mutex);
+  void** const end = counted.blocks.data() + counted.size;
+  void** const place = std::lower_bound(counted.blocks.data(), end, block);
+  if (place == end || *place != block) return;
+  std::copy(place + 1, end, place);
+  --counted.size;
+}
+
+/// What `obtain` returns, or null if this is the allocation that is to fail.
+void* allocate(void* caller, auto obtain) {
+  // Unwatched meanwhile, since finding the caller may allocate.
+  LayerHeap* const heap = std::exchange(watcher, nullptr);
+  const bool counts = heap != nullptr && isCalledByLayer(caller);
+  watcher = heap;
+  if (!counts) return obtain();
+  if (++heap->allocations == heap->failing) return nullptr;
+  void* const block = obtain();
+  remember(block);
+  return block;
 }
 
 }  // namespace
@@ -81,20 +107,61 @@ int LayerHeap::live() { return static_cast<int>(counted.size); }
 
 }  // namespace clasp::test
 
+#ifndef CLASP_SANITIZED
+
+// The layer's operator new is in its own static runtime, out of reach, but that calls these.
+// NOLINTBEGIN(bugprone-reserved-identifier): glibc's names for its allocator.
+extern "C" void* __libc_malloc(size_t size);
+extern "C" void* __libc_memalign(size_t alignment, size_t size);
+extern "C" void __libc_free(void* block);
+// NOLINTEND(bugprone-reserved-identifier)
+
+extern "C" [[gnu::visibility("default")]] void* malloc(size_t size) noexcept {
+  return clasp::test::allocate(__builtin_return_address(0), [=] { return __libc_malloc(size); });
+}
+extern "C" [[gnu::visibility("default")]] void* aligned_alloc(size_t alignment, size_t size) noexcept {
+  return clasp::test::allocate(__builtin_return_address(0), [=] { return __libc_memalign(alignment, size); });
+}
+extern "C" [[gnu::visibility("default")]] int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
+  *block = clasp::test::allocate(__builtin_return_address(0), [=] { return __libc_memalign(alignment, size); });
+  return *block != nullptr ? 0 : ENOMEM;
+}
+extern "C" [[gnu::visibility("default")]] void free(void* block) noexcept {
+  clasp::test::forget(block);
+  __libc_free(block);
+}
+
+#else
+
+// A sanitizer owns malloc, but then the layer uses the shared runtime, whose operators can be replaced.
+namespace {
+
+void* allocateOrThrow(void* caller, size_t alignment, size_t size) {
+  void* block = clasp::test::allocate(caller, [=] { return memalign(alignment, size); });
+  return block != nullptr ? block : throw std::bad_alloc();
+}
+
+void release(void* block) noexcept {
+  clasp::test::forget(block);
+  std::free(block);
+}
+
+}  // namespace
+
 void* operator new(size_t size) {
-  return clasp::test::allocate(size, alignof(std::max_align_t), __builtin_return_address(0));
+  return allocateOrThrow(__builtin_return_address(0), alignof(std::max_align_t), size);
 }
 void* operator new(size_t size, std::align_val_t alignment) {
-  return clasp::test::allocate(size, static_cast<size_t>(alignment), __builtin_return_address(0));
+  return allocateOrThrow(__builtin_return_address(0), static_cast<size_t>(alignment), size);
 }
 // A sanitizer has its own of these, whose blocks would not suit the deletes below.
 void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept { return std::malloc(size); }
 void* operator new(size_t size, std::align_val_t alignment, const std::nothrow_t& /*tag*/) noexcept {
   return memalign(static_cast<size_t>(alignment), size);
 }
-void operator delete(void* block) noexcept { clasp::test::release(block); }
-void operator delete(void* block, size_t /*size*/) noexcept { clasp::test::release(block); }
-void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { clasp::test::release(block); }
-void operator delete(void* block, size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
-  clasp::test::release(block);
-}
+void operator delete(void* block) noexcept { release(block); }
+void operator delete(void* block, size_t /*size*/) noexcept { release(block); }
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { release(block); }
+void operator delete(void* block, size_t /*size*/, std::align_val_t /*alignment*/) noexcept { release(block); }
+
+#endif

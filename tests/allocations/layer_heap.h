@@ -1,4 +1,4 @@
-// Watches the validation layer's own use of operator new, by replacing it for the whole process.
+// Watches the validation layer's own allocations, by replacing the allocator for the whole process.
 #pragma once
 
 #include <cstdint>
