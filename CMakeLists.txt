@@ -1,8 +1,14 @@
 cmake_minimum_required(VERSION 4.4)
-project(Clasp VERSION 0.1.0 LANGUAGES CXX
-  DESCRIPTION "Vulkan validation layer for VK_NV_cluster_acceleration_structure")
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/cmake")
 
 option(CLASP_PROVISION "Install the pinned dependencies into CLASP_DEPS_DIR" OFF)
+if(CLASP_PROVISION)
+  include(Provision)
+endif()
+
+project(Clasp VERSION 0.2.0 LANGUAGES CXX
+  DESCRIPTION "Vulkan validation layer for VK_NV_cluster_acceleration_structure")
+
 option(CLASP_BUILD_DEMO "Build clasp-demo" ON)
 include(CMakeDependentOption)
 cmake_dependent_option(CLASP_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL} LINUX OFF)
@@ -23,10 +29,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(CLASP_SANITIZE)
   add_compile_options(-fsanitize=${CLASP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(CLASP_SANITIZED)
   add_link_options(-fsanitize=${CLASP_SANITIZE})
 endif()
 
-list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
 include(Dependencies)
 include(Targets)
@@ -37,6 +43,7 @@ if(CLASP_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(Notices)
 include(Packaging)
 
 set(generate "${CLASP_PYTHON}" -B)

@@ -65,7 +65,7 @@ file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/paths.json" CONTENT "{
   \"build\": \"${PROJECT_BINARY_DIR}\", \"registry\": \"${CLASP_REGISTRY_DIR}\", \"lavapipe\": \"${CLASP_LAVAPIPE}\",
   \"khronos\": \"${CLASP_KHRONOS_LAYER_DIR}\", \"loader\": \"${CLASP_VULKAN_LOADER}\", \"cmake\": \"${CMAKE_COMMAND}\"
 }")
-set(scripts coverage documents)
+set(scripts coverage documents notices setup)
 if(CLASP_BUILD_DEMO)
   list(APPEND scripts demo packages vkclasp)
 endif()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -10,6 +11,8 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 PATHS = {name: Path(path) for name, path in json.loads(Path("paths.json").read_text()).items()}
 BUILD = PATHS["build"]
+CACHE = dict(re.findall(r"^(\w+):\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
+PROVISIONED = "CLASP_DEPS_DIR" in CACHE and any(Path(CACHE["CLASP_DEPS_DIR"]).glob("conda/clasp-*"))
 VKCLASP = BUILD / "bin/vkclasp"
 DEMO = BUILD / "bin/clasp-demo"
 
