@@ -11,7 +11,7 @@ struct Destinations : testing::Test {
 
 TEST_F(Destinations, MustBeInStorageForObjects) {
   for (const Op op : kOps) {
-    Operation& operation = program.any(op, kExplicit);
+    const Operation& operation = program.any(op, kExplicit);
     for (const VkDeviceAddress address : {VkDeviceAddress{0}, kNowhere, operation.records.address}) {
       operation.address(1) = address;
       EXPECT_ONLY(program.run(operation), "pCommandInfos-12382") << "opType " << op;
@@ -26,7 +26,7 @@ TEST_F(Destinations, HaveTheAlignmentOfTheirObjects) {
                                                          {kBottomLevel, 256, "opMode-12316"},
                                                          {kMove, 128, "opMode-12316"}};
   for (const auto& [op, alignment, id] : cases) {
-    Operation& operation = program.any(op, kExplicit);
+    const Operation& operation = program.any(op, kExplicit);
     operation.address(1) = pool.address + alignment / 2;
     EXPECT_ONLY(program.run(operation), id);
     operation.address(1) = pool.address + alignment;
@@ -47,7 +47,7 @@ TEST_F(Destinations, MustHaveRoomForTheRealSize) {
 }
 
 TEST_F(Destinations, MustBeDistinct) {
-  Operation& operation = program.clusters(kExplicit, {.clusters = 5000});
+  const Operation& operation = program.clusters(kExplicit, {.clusters = 5000});
   EXPECT_SILENT(program.run(operation));
   operation.address(4321) = operation.address(17);
   const Messages messages = program.run(operation);
@@ -71,7 +71,7 @@ TEST_F(Destinations, MustNotOverlapInAnyOrderWhileTheLedgerIsSweptOrNot) {
   for (const bool sweeps : {false, true}) {
     for (const Op op : kOps) {
       for (const bool reversed : {false, true}) {
-        Operation& operation = program.any(op, kExplicit);
+        const Operation& operation = program.any(op, kExplicit);
         if (sweeps) kit::Buffer(program.device, 1, kit::kObjects).destroy();
         const auto destinations = operation.addresses.as<VkDeviceAddress>();
         if (reversed) std::ranges::reverse(destinations);
@@ -99,7 +99,7 @@ TEST_F(Destinations, MustNotOverlapScratch) {
 
 TEST(SilentDriver, ThatWritesNoSizesRaisesNoFalseAlarm) {
   Program program({.script = [](Script& script) { script.ignoresBuilds = true; }});
-  Operation& operation = program.clusters(kExplicit);
+  const Operation& operation = program.clusters(kExplicit);
   std::ranges::fill(operation.sizes.as<uint32_t>(), 0x01010101);
   const Messages messages = program.run(operation);
   EXPECT_ONLY(messages, "CLASP-checks-incomplete");

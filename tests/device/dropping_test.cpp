@@ -13,7 +13,7 @@ struct Dropping : testing::Test {
 
 TEST(DroppingByDefault, IsOff) {
   Program program;
-  Operation& operation = program.clusters();
+  const Operation& operation = program.clusters();
   operation.record<ClusterRecord>(1).indexType = 0;
   EXPECT_ONLY(program.run(operation), "10491");
   EXPECT_EQ(operation.size(0), 384U);
@@ -31,7 +31,7 @@ TEST_F(Dropping, ValidBuildsKeepTheirCount) {
 }
 
 TEST_F(Dropping, FatalFindingEmptiesOneExecution) {
-  Operation& operation = program.clusters();
+  const Operation& operation = program.clusters();
   operation.record<ClusterRecord>(1).indexType = 0;
   operation.address(0) = kNowhere;
   const Messages messages = program.run(operation);
@@ -47,7 +47,7 @@ TEST_F(Dropping, FatalFindingEmptiesOneExecution) {
 }
 
 TEST_F(Dropping, HarmlessFindingDropsNothing) {
-  Operation& operation = program.clusters();
+  const Operation& operation = program.clusters();
   operation.record<ClusterRecord>(1).clusterID = UINT32_MAX;
   EXPECT_ONLY(program.run(operation), "10488");
   EXPECT_TRUE(wasBuilt(operation));
@@ -62,7 +62,7 @@ TEST_F(Dropping, HostFindingKeepsTheBuildFromTheDriver) {
 
 TEST_F(Dropping, BuildsThatUseADroppedOneAreDroppedToo) {
   for (const Mode mode : {kImplicit, kExplicit}) {
-    Operation& clusters = program.clusters(mode, {.clusters = 1});
+    const Operation& clusters = program.clusters(mode, {.clusters = 1});
     clusters.record<ClusterRecord>(0).indexType = 0;
     EXPECT_ONLY(program.run(clusters), "10491");
     const Operation& bottomLevel = program.bottomLevel(clusters, kImplicit, 1);

@@ -164,7 +164,7 @@ TEST_F(Execution, FindingsArriveEvenIfTheProgramNeverWaits) {
 }
 
 TEST_F(Execution, ManyBadRecordsGiveAFewMessagesAndACount) {
-  Operation& many = program.clusters(kComputeSizes, {1'000'000, 1, 3});
+  const Operation& many = program.clusters(kComputeSizes, {1'000'000, 1, 3});
   for (ClusterRecord& record : many.records.as<ClusterRecord>()) record.clusterID = UINT32_MAX;
   const Messages messages = program.run(many);
   EXPECT_ONLY(messages, "10488", "10488", "10488");
@@ -173,7 +173,7 @@ TEST_F(Execution, ManyBadRecordsGiveAFewMessagesAndACount) {
 
 TEST(WaitForAllCommands, StillChecks) {
   Program program({.settings = {{"wait_for_all_commands", "true"}}});
-  Operation& operation = program.clusters();
+  const Operation& operation = program.clusters();
   EXPECT_SILENT(program.run(operation));
   operation.record<ClusterRecord>(0).indexType = 0;
   EXPECT_ONLY(program.run(operation), "10491");

@@ -171,7 +171,7 @@ TEST_F(RandomRecords, ClusterVerdictsMatchAReference) {
 
 TEST_F(RandomRecords, BottomLevelVerdictsMatchAReference) {
   const Operation& clusters = program.execute(program.clusters(kImplicit, {.clusters = 3000}));
-  Operation& operation = program.bottomLevel(clusters, kImplicit, 5);
+  const Operation& operation = program.bottomLevel(clusters, kImplicit, 5);
   const kit::Buffer references(program.device, 600 * sizeof(VkDeviceAddress), kit::kBuildInput);
   for (int round = 0; round < 40; ++round) {
     for (VkDeviceAddress& reference : references.as<VkDeviceAddress>()) {

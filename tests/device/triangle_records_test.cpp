@@ -214,7 +214,7 @@ TEST_P(TriangleRecords, ArraysMustEndInsideTheirBuffers) {
 
 TEST(TemplateRecords, BoundingBox) {
   Program program;
-  Operation& operation = program.templates();
+  const Operation& operation = program.templates();
   const kit::Buffer box(program.device, 32 + 24, kit::kBuildInput);
   const kit::Buffer cramped(program.device, 23, kit::kBuildInput);
   VkDeviceAddress& limit = operation.record<TemplateRecord>(2).instantiationBoundingBoxLimit;

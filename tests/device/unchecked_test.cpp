@@ -21,7 +21,7 @@ TEST(Unchecked, BeyondTheMemoryBudget) {
   EXPECT_EQ(program.script.builds, 2);
   EXPECT_LT(program.script.deviceBytes - before, 1 << 20);
 
-  Operation& small = program.clusters(kComputeSizes);
+  const Operation& small = program.clusters(kComputeSizes);
   small.record<ClusterRecord>(0).indexType = 0;
   EXPECT_ONLY(program.run(small), "10491");
 }

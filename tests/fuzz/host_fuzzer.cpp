@@ -51,13 +51,12 @@ void aimPointers(Arguments& arguments) {
                                                std::bit_cast<void*>(kNowhere),
                                                std::bit_cast<void*>(uintptr_t{8}),
                                                std::bit_cast<void*>(~uintptr_t{7})};
-  for (void* field : std::array<void*, 7>{
-           &arguments.info.pNext, &arguments.info.input.pNext, &arguments.info.input.opInput,
-           &arguments.triangles.pNext, &arguments.bottomLevel.pNext, &arguments.move.pNext, &arguments.sizes.pNext}) {
-    uintptr_t choice = 0;
-    std::memcpy(&choice, field, sizeof choice);
-    std::memcpy(field, &targets[choice % targets.size()], sizeof choice);
-  }
+  const auto chosenBy = [&](auto field) {
+    return std::bit_cast<uintptr_t>(targets[std::bit_cast<uintptr_t>(field) % targets.size()]);
+  };
+  const auto redirect = [&]<typename... T>(T&... fields) { ((fields = std::bit_cast<T>(chosenBy(fields))), ...); };
+  redirect(arguments.info.pNext, arguments.info.input.pNext, arguments.info.input.opInput, arguments.triangles.pNext,
+           arguments.bottomLevel.pNext, arguments.move.pNext, arguments.sizes.pNext);
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ TEST(DriverFailures, WhileTheAddressTableGrows) {
 
 TEST(DriverFailures, SubmitThatFailsCanBeRepeated) {
   Program program;
-  Operation& clusters = program.clusters();
+  const Operation& clusters = program.clusters();
   clusters.record<ClusterRecord>(0).clusterID = UINT32_MAX;
   EXPECT_SILENT(program.record(clusters));
   program.script.callsUntilFailure = 1;

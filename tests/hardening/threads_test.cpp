@@ -22,7 +22,7 @@ TEST(Threads, RecordSubmitAndDestroyAtOnce) {
   onThreads(kThreads, [&](int thread) {
     for (int round = 0; round < kRounds; ++round) {
       Builders builders(program.device);
-      Operation& clusters = builders.clusters(round % 2 == 0 ? kImplicit : kExplicit, {.clusters = 16});
+      const Operation& clusters = builders.clusters(round % 2 == 0 ? kImplicit : kExplicit, {.clusters = 16});
       Operation& bottomLevel = builders.bottomLevel(clusters);
       if (round == thread) clusters.record<ClusterRecord>(1).clusterID = UINT32_MAX;
       if (round == thread + 1) bottomLevel.info.sType = {};

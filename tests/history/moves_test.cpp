@@ -20,7 +20,7 @@ TEST_F(Moves, EveryKindOfObjectMovesTwice) {
 
 TEST_F(Moves, SourceMustBeAnObject) {
   const kit::Buffer empty(program.device, 1024, kit::kObjects);
-  Operation& move = program.move(clusters);
+  const Operation& move = program.move(clusters);
   auto& source = move.record<VkDeviceAddress>(1);
   source += 128;
   Messages messages = program.run(move);
@@ -69,7 +69,7 @@ TEST_F(Moves, MayOverlapTheirSources) {
   compaction.info.dstImplicitData = clusters.objects->address;
   EXPECT_SILENT(program.run(compaction));
 
-  Operation& bottomLevel = program.bottomLevel(compaction, kImplicit, 1);
+  const Operation& bottomLevel = program.bottomLevel(compaction, kImplicit, 1);
   bottomLevel.record<BottomLevelRecord>(0).clusterReferencesCount = 3;
   EXPECT_SILENT(program.run(bottomLevel));
 }

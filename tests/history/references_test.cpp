@@ -80,7 +80,7 @@ TEST_F(References, OverwrittenHeadAtEveryOffset) {
 TEST_F(References, FreedAndReusedMemory) {
   buildAt(cluster, pool.address, "old");
   pool.destroy();
-  Messages messages = refer(pool.address);
+  const Messages messages = refer(pool.address);
   EXPECT_ONLY(messages, "CLASP-reference-invalid");
   EXPECT_SAYS(messages, "[pool], which was destroyed");
 
@@ -141,7 +141,7 @@ TEST_F(References, ToWhatAnInvalidCommandMayHaveBuiltAreNotBlamed) {
 TEST(FullLedger, ForgetsWithoutFalseAlarms) {
   Program program({.settings = {{"device_memory_budget", "8"}}});
   const Operation& clusters = program.execute(program.clusters(kImplicit, {150'000, 1, 3}));
-  Operation& bottomLevel = program.bottomLevel(clusters, kImplicit, 10);
+  const Operation& bottomLevel = program.bottomLevel(clusters, kImplicit, 10);
   bottomLevel.storedCount() = 1;
   const Messages messages = program.run(bottomLevel);
   EXPECT_ONLY(messages, "CLASP-checks-incomplete");

@@ -33,7 +33,7 @@ struct ReportFile : testing::Test {
 TEST_F(ReportFile, HasExactCountsDespiteTheDuplicateLimit) {
   {
     Program program({{{"report_file", path}, {"enable_message_limit", "true"}, {"duplicate_message_limit", "2"}}});
-    Operation& operation = program.clusters(kImplicit, {.clusters = 50});
+    const Operation& operation = program.clusters(kImplicit, {.clusters = 50});
     for (ClusterRecord& record : operation.records.as<ClusterRecord>()) record.clusterFlags = 8;
     const Messages messages = program.run(operation);
     EXPECT_ONLY(messages, "clusterFlags-parameter", "clusterFlags-parameter");

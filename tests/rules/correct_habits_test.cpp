@@ -30,7 +30,7 @@ TEST_F(CorrectHabits, CountAddressOfZeroMeansTheMaximum) {
 
 TEST_F(CorrectHabits, RecordsPastTheCountAreJunk) {
   for (const Op op : kOps) {
-    Operation& operation = program.any(op, kExplicit);
+    const Operation& operation = program.any(op, kExplicit);
     const auto bytes = operation.records.as<uint8_t>();
     std::ranges::fill(bytes.subspan(operation.info.srcInfosArray.stride), 0xEE);
     operation.address(1) = kNowhere;
@@ -43,10 +43,10 @@ TEST_F(CorrectHabits, RecordsPastTheCountAreJunk) {
 }
 
 TEST_F(CorrectHabits, EmptyClustersAndBottomLevels) {
-  Operation& clusters = program.clusters();
+  const Operation& clusters = program.clusters();
   clusters.record<ClusterRecord>(1) = {.indexBuffer = kNowhere};
   EXPECT_SILENT(program.run(clusters));
-  Operation& bottomLevel = program.bottomLevel(clusters);
+  const Operation& bottomLevel = program.bottomLevel(clusters);
   bottomLevel.record<BottomLevelRecord>(1) = {0, 3, kNowhere};
   EXPECT_SILENT(program.run(bottomLevel));
 }
@@ -59,13 +59,13 @@ TEST_F(CorrectHabits, NoRoomForAnyRecordAndNoMemory) {
 }
 
 TEST_F(CorrectHabits, ReferenceStrideOfZeroMeansEight) {
-  Operation& operation = program.any(kBottomLevel, kImplicit);
+  const Operation& operation = program.any(kBottomLevel, kImplicit);
   operation.record<BottomLevelRecord>(1).clusterReferencesStride = 0;
   EXPECT_SILENT(program.run(operation));
 }
 
 TEST_F(CorrectHabits, IndicesAreMeshGlobalAndVerticesPadded) {
-  Operation& operation = program.clusters();
+  const Operation& operation = program.clusters();
   const kit::Buffer mesh(program.device, 1005 * 16 + 12, kit::kBuildInput);
   const kit::Buffer indices(program.device, std::vector<uint32_t>{7, 500, 1005, 500, 1005, 90}, kit::kBuildInput);
   operation.record<ClusterRecord>(0) = {.triangleCount = 2,
@@ -131,7 +131,7 @@ TEST_F(CorrectHabits, SizesWereQueriedForOtherInput) {
 }
 
 TEST_F(CorrectHabits, DestinationsArePackedByRealSize) {
-  Operation& clusters = program.clusters(kExplicit, {4, 64, 64});
+  const Operation& clusters = program.clusters(kExplicit, {4, 64, 64});
   for (ClusterRecord& record : clusters.records.as<ClusterRecord>()) {
     record.triangleCount = 1;
     record.vertexCount = 3;

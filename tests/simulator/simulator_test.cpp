@@ -194,7 +194,7 @@ TEST_F(Simulator, TracesWithARayQueryThatUsesClusterIds) {
 }
 
 TEST(SimulatorOnARealDriver, StepsAside) {
-  Program program(
+  const Program program(
       {.script = [](Script& script) { script.hasClusters = true; }, .layers = {kSimulator, kScriptedDriver}});
   EXPECT_EQ(program.device.limits.maxTrianglesPerCluster, 0U);
   EXPECT_EQ(libraryOf(vkGetDeviceProcAddr(program.device.handle, "vkCreateShaderModule")),

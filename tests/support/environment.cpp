@@ -29,7 +29,9 @@ void isolateEnvironment() {
   const std::string khronos = chosen("CLASP_TEST_KHRONOS", CLASP_KHRONOS_LAYER_DIR);
 
   std::vector<std::string> inherited;
-  for (char** entry = environ; *entry != nullptr; ++entry) inherited.emplace_back(*entry, std::strchr(*entry, '='));
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    inherited.emplace_back(*entry, std::strchr(*entry, '='));
+  }
   for (const std::string& name : inherited) {
     const bool harmless = name.starts_with("CLASP_TEST_") || name == "VK_LOADER_DEBUG";
     if (!harmless && (name.starts_with("VK_") || name.starts_with("CLASP_") || name.starts_with("XDG_"))) {

@@ -20,7 +20,7 @@ class LayerSettings {
     add(kValidation, validation_);
     add(kSimulator, simulator_);
     if (script == nullptr) return;
-    settings_.push_back({kScriptedDriver, "script", VK_LAYER_SETTING_TYPE_UINT64_EXT, 1, &script_});
+    settings_.push_back({kScriptedDriver, "script", VK_LAYER_SETTING_TYPE_UINT64_EXT, 1, static_cast<void*>(&script_)});
     settings_.push_back({kKhronos, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &kTrue});
   }
   LayerSettings(const LayerSettings&) = delete;
@@ -37,8 +37,8 @@ class LayerSettings {
 
   void add(const char* layer, const SettingValues& values) {
     for (const auto& [key, value] : values) {
-      settings_.push_back(
-          {layer, key.c_str(), VK_LAYER_SETTING_TYPE_STRING_EXT, 1, &texts_.emplace_back(value.c_str())});
+      settings_.push_back({layer, key.c_str(), VK_LAYER_SETTING_TYPE_STRING_EXT, 1,
+                           static_cast<void*>(&texts_.emplace_back(value.c_str()))});
     }
   }
 

@@ -40,7 +40,7 @@ constexpr Fault kFaults[] = {
     {"scratch-offset", "an offset leaves too little scratch memory",
      [](Scene& scene) { scene.templates.info.scratchData += scene.device.limits.clusterScratchByteAlignment; }},
     {"missing-usage", "the scratch buffer lacks storage buffer usage",
-     [](Scene& scene) { scene.templates.info.scratchData = scene.instantiation.objects->address; }},
+     [](Scene& scene) { scene.templates.info.scratchData = scene.instantiation.objects.address; }},
     {"short-stride", "addresses are given 4 bytes each",
      [](Scene& scene) { scene.templates.info.dstAddressesArray.stride = 4; }},
     {"destroyed-buffer", "the index buffer is destroyed before the build runs",
@@ -64,7 +64,7 @@ constexpr Fault kFaults[] = {
      [](Scene& scene) {
        scene.bottomLevel.info.dstAddressesArray = {};
        scene.instances.as<VkAccelerationStructureInstanceKHR>()[0].accelerationStructureReference =
-           scene.compaction.objects->address;
+           scene.compaction.objects.address;
      }},
     {"pipeline-without-clusters", "the ray tracing pipeline does not allow clusters",
      [](Scene& scene) { scene.tracerAllowsClusters = false; }},

@@ -1,6 +1,7 @@
 #include "scene.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace {
 
@@ -48,7 +49,7 @@ Scene::Scene(const kit::Device& gpu)
                     VK_CLUSTER_ACCELERATION_STRUCTURE_OP_TYPE_INSTANTIATE_TRIANGLE_CLUSTER_NV, kExplicit,
                     {.pTriangleClusters = &triangleInput}),
       moveInput{VK_STRUCTURE_TYPE_CLUSTER_ACCELERATION_STRUCTURE_MOVE_OBJECTS_INPUT_NV, nullptr,
-                VK_CLUSTER_ACCELERATION_STRUCTURE_TYPE_TRIANGLE_CLUSTER_NV, VK_TRUE, instantiation.objects->size},
+                VK_CLUSTER_ACCELERATION_STRUCTURE_TYPE_TRIANGLE_CLUSTER_NV, VK_TRUE, instantiation.objects.size},
       compaction(device, "compacted clusters", clusterCount, VK_CLUSTER_ACCELERATION_STRUCTURE_OP_TYPE_MOVE_OBJECTS_NV,
                  kImplicit, {.pMoveObjects = &moveInput}),
       bottomLevelInput{VK_STRUCTURE_TYPE_CLUSTER_ACCELERATION_STRUCTURE_CLUSTERS_BOTTOM_LEVEL_INPUT_NV, nullptr,
@@ -99,6 +100,7 @@ size_t Scene::renderFrame(float time) {
     VkDeviceAddress rest, moved, templates, records, count;
     float time, height;
   };
+  if (!tracer) throw std::logic_error("the scene is not loaded");
   commands.begin();
   animation.bind(commands);
   animation.push(commands, Animation{restVertices.address, vertices.address, templates.addresses.address,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "kit/pipelines.h"
 #include "mesh.h"
 #include "operation.h"

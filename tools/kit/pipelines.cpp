@@ -81,9 +81,9 @@ RayPipeline::RayPipeline(const Device& device, const RayShaders& shaders, std::o
   }
   if (result != VK_OPERATION_NOT_DEFERRED_KHR) check(result);
   for (uint32_t group = 0; group < kGroups; ++group) {
-    std::byte* place = table_.as<std::byte>().data() + (entry(group).deviceAddress - table_.address);
-    check(KIT_COMMAND(device, vkGetRayTracingShaderGroupHandlesKHR)(device.handle, handle, group, 1,
-                                                                    device.rayLimits.shaderGroupHandleSize, place));
+    const auto place = table_.as<std::byte>().subspan(entry(group).deviceAddress - table_.address);
+    check(KIT_COMMAND(device, vkGetRayTracingShaderGroupHandlesKHR)(
+        device.handle, handle, group, 1, device.rayLimits.shaderGroupHandleSize, place.data()));
   }
 }
 

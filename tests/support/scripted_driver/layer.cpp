@@ -30,7 +30,7 @@ struct ScriptedDevice final : Device {
   }
   void start(const VkDeviceCreateInfo& info) override;
 
-  bool fails() const { return script.callsUntilFailure > 0 && --script.callsUntilFailure == 0; }
+  bool fails() const { return script.callsUntilFailure > 0 && script.callsUntilFailure.fetch_sub(1) == 1; }
   VkQueue real(VkQueue queue) const { return static_cast<const void*>(queue) == &aliasQueue ? firstQueue : queue; }
 
   Script& script;
