@@ -13,16 +13,21 @@
 #include <string_view>
 #include <utility>
 
+// NOLINTBEGIN(bugprone-reserved-identifier): glibc's own names for its allocator.
+extern "C" void* __libc_memalign(size_t alignment, size_t size);
+extern "C" void __libc_free(void* block);
+// NOLINTEND(bugprone-reserved-identifier)
+
 namespace clasp::test {
 namespace {
 
-thread_local LayerHeap* watcher = nullptr;
-
 #ifdef CLASP_SANITIZED
-constexpr bool kLayerSharesRuntime = true;
+constexpr bool kSanitized = true;
 #else
-constexpr bool kLayerSharesRuntime = false;
+constexpr bool kSanitized = false;
 #endif
+
+thread_local LayerHeap* watcher = nullptr;
 
 /// A fixed array, since the allocator cannot use itself. It is sorted, since every free in the process searches it.
 struct {
@@ -58,7 +63,7 @@ struct Code {
 bool isCalledByLayer(void* caller) {
   thread_local Code layer = {"clasp_validation.so"};
   thread_local Code runtime = {"libstdc++.so"};
-  if (kLayerSharesRuntime && runtime.holds(caller)) {
+  if (kSanitized && runtime.holds(caller)) {
     std::array<void*, 16> frames{};
     backtrace(frames.data(), frames.size());
     for (auto* frame = std::ranges::find(frames, caller); frame != frames.end() && runtime.holds(caller); ++frame) {
@@ -77,7 +82,7 @@ void remember(void* block) {
   *place = block;
 }
 
-void forget(void* block) noexcept {
+void forget(void* block) {
   const std::lock_guard lock(counted.mutex);
   void** const end = counted.blocks.data() + counted.size;
   void** const place = std::lower_bound(counted.blocks.data(), end, block);
@@ -86,17 +91,18 @@ void forget(void* block) noexcept {
   --counted.size;
 }
 
-/// What `obtain` returns, or null if this is the allocation that is to fail.
-void* allocate(void* caller, auto obtain) {
-  // Unwatched meanwhile, since finding the caller may allocate.
-  LayerHeap* const heap = std::exchange(watcher, nullptr);
-  const bool counts = heap != nullptr && isCalledByLayer(caller);
-  watcher = heap;
-  if (!counts) return obtain();
-  if (++heap->allocations == heap->failing) return nullptr;
-  void* const block = obtain();
-  remember(block);
+/// Null for the allocation that is to fail. It calls the allocator itself, since a leak's trace is only four frames.
+void* allocate(void* caller, size_t size, size_t alignment = alignof(std::max_align_t)) {
+  const bool counts = watcher != nullptr && isCalledByLayer(caller);
+  if (counts && ++watcher->allocations == watcher->failing) return nullptr;
+  void* const block = kSanitized ? memalign(alignment, size) : __libc_memalign(alignment, size);
+  if (counts) remember(block);
   return block;
+}
+
+void release(void* block) noexcept {
+  forget(block);
+  kSanitized ? std::free(block) : __libc_free(block);
 }
 
 }  // namespace
@@ -110,58 +116,39 @@ int LayerHeap::live() { return static_cast<int>(counted.size); }
 #ifndef CLASP_SANITIZED
 
 // The layer's operator new is in its own static runtime, out of reach, but that calls these.
-// NOLINTBEGIN(bugprone-reserved-identifier): glibc's names for its allocator.
-extern "C" void* __libc_malloc(size_t size);
-extern "C" void* __libc_memalign(size_t alignment, size_t size);
-extern "C" void __libc_free(void* block);
-// NOLINTEND(bugprone-reserved-identifier)
-
 extern "C" [[gnu::visibility("default")]] void* malloc(size_t size) noexcept {
-  return clasp::test::allocate(__builtin_return_address(0), [=] { return __libc_malloc(size); });
+  return clasp::test::allocate(__builtin_return_address(0), size);
 }
 extern "C" [[gnu::visibility("default")]] void* aligned_alloc(size_t alignment, size_t size) noexcept {
-  return clasp::test::allocate(__builtin_return_address(0), [=] { return __libc_memalign(alignment, size); });
+  return clasp::test::allocate(__builtin_return_address(0), size, alignment);
 }
 extern "C" [[gnu::visibility("default")]] int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
-  *block = clasp::test::allocate(__builtin_return_address(0), [=] { return __libc_memalign(alignment, size); });
+  *block = clasp::test::allocate(__builtin_return_address(0), size, alignment);
   return *block != nullptr ? 0 : ENOMEM;
 }
-extern "C" [[gnu::visibility("default")]] void free(void* block) noexcept {
-  clasp::test::forget(block);
-  __libc_free(block);
-}
+extern "C" [[gnu::visibility("default")]] void free(void* block) noexcept { clasp::test::release(block); }
 
 #else
 
 // A sanitizer owns malloc, but then the layer uses the shared runtime, whose operators can be replaced.
-namespace {
-
-void* allocateOrThrow(void* caller, size_t alignment, size_t size) {
-  void* block = clasp::test::allocate(caller, [=] { return memalign(alignment, size); });
+void* operator new(size_t size) {
+  void* const block = clasp::test::allocate(__builtin_return_address(0), size);
   return block != nullptr ? block : throw std::bad_alloc();
 }
-
-void release(void* block) noexcept {
-  clasp::test::forget(block);
-  std::free(block);
-}
-
-}  // namespace
-
-void* operator new(size_t size) {
-  return allocateOrThrow(__builtin_return_address(0), alignof(std::max_align_t), size);
-}
 void* operator new(size_t size, std::align_val_t alignment) {
-  return allocateOrThrow(__builtin_return_address(0), static_cast<size_t>(alignment), size);
+  void* const block = clasp::test::allocate(__builtin_return_address(0), size, static_cast<size_t>(alignment));
+  return block != nullptr ? block : throw std::bad_alloc();
 }
 // A sanitizer has its own of these, whose blocks would not suit the deletes below.
 void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept { return std::malloc(size); }
 void* operator new(size_t size, std::align_val_t alignment, const std::nothrow_t& /*tag*/) noexcept {
   return memalign(static_cast<size_t>(alignment), size);
 }
-void operator delete(void* block) noexcept { release(block); }
-void operator delete(void* block, size_t /*size*/) noexcept { release(block); }
-void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { release(block); }
-void operator delete(void* block, size_t /*size*/, std::align_val_t /*alignment*/) noexcept { release(block); }
+void operator delete(void* block) noexcept { clasp::test::release(block); }
+void operator delete(void* block, size_t /*size*/) noexcept { clasp::test::release(block); }
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { clasp::test::release(block); }
+void operator delete(void* block, size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+  clasp::test::release(block);
+}
 
 #endif
