@@ -102,7 +102,11 @@ void* allocate(void* caller, size_t size, size_t alignment = alignof(std::max_al
 
 void release(void* block) noexcept {
   forget(block);
-  kSanitized ? std::free(block) : __libc_free(block);
+#ifdef CLASP_SANITIZED
+  std::free(block);
+#else
+  __libc_free(block);
+#endif
 }
 
 }  // namespace
