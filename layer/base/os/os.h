@@ -1,9 +1,11 @@
 // Every call to the operating system, with one implementation for Linux and one for Windows.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -57,6 +59,27 @@ class AppendFile {
   intptr_t handle_ = kClosed;
 };
 
+/// A number that lives in a new file of 8 bytes. Setting it is one store, and it survives any end of the process.
+class MappedNumber {
+ public:
+  /// Throws std::system_error.
+  explicit MappedNumber(const std::filesystem::path& path);
+  MappedNumber(const MappedNumber&) = delete;
+  MappedNumber& operator=(const MappedNumber&) = delete;
+  ~MappedNumber();
+
+  void set(uint64_t value) const { std::atomic_ref(*number_).store(value, std::memory_order_relaxed); }
+  uint64_t get() const { return std::atomic_ref(*number_).load(std::memory_order_relaxed); }
+
+ private:
+  uint64_t* number_;
+};
+
+/// Takes a shared lock on an existing file until this process ends. Its children don't inherit the lock. Call it once.
+std::error_code holdUntilExit(const std::filesystem::path& path);
+/// One of the other processes that hold the file, if any: its ID, or 0 where the system doesn't tell.
+std::optional<uint32_t> holderOf(const std::filesystem::path& path);
+
 void breakIntoDebugger();
 void writeToDebugger(const std::string& text);
 uint32_t processId();
@@ -64,6 +87,9 @@ uint32_t processId();
 void pinLibrary();
 /// `name` has no "lib" before it and no extension.
 bool isLibraryLoaded(const std::string& name);
+bool isInLibrary(const void* code, const std::string& name);
+/// The layer settings file that vkconfig writes, if there is one.
+std::filesystem::path vkconfigSettingsFile();
 
 struct ExitStatus {
   std::error_code startError;
@@ -73,6 +99,10 @@ struct ExitStatus {
 
 /// Runs a program found on PATH, with no shell in between, and waits for it. Interrupts go to the program.
 ExitStatus run(const std::vector<std::string>& command);
+/// After run(): whether any process that the program started, however indirectly, is still running.
+bool hasDescendants();
+/// Whether this process has been asked to stop since run() began.
+bool wasInterrupted();
 /// An unset variable and an empty one are the same. Text is UTF-8.
 std::string environment(const std::string& name);
 void setEnvironment(const std::string& name, const std::string& value);

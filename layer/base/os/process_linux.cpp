@@ -1,6 +1,8 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,8 +19,10 @@ namespace {
 std::error_code lastError() { return {errno, std::generic_category()}; }
 
 std::atomic<pid_t> child{0};
+std::atomic<bool> interrupted{false};
 
 void forwardSignal(int number, siginfo_t* info, void* /*context*/) {
+  interrupted = true;
   // What the terminal sends reaches the child anyway.
   const pid_t target = child.load();
   if (target > 0 && info->si_code != SI_KERNEL) kill(target, number);
@@ -46,6 +50,36 @@ std::error_code AppendFile::append(std::string_view text) const {
   return {};
 }
 
+MappedNumber::MappedNumber(const std::filesystem::path& path) {
+  const int file = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0) throw std::system_error(lastError());
+  // Written and not just sized, so that a full disk is an error now and not a SIGBUS later.
+  constexpr uint64_t kZero = 0;
+  const bool written = write(file, &kZero, sizeof kZero) == sizeof kZero;
+  void* memory = written ? mmap(nullptr, sizeof kZero, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+  const std::error_code error = lastError();
+  close(file);
+  if (memory == MAP_FAILED) throw std::system_error(error);
+  number_ = static_cast<uint64_t*>(memory);
+}
+
+MappedNumber::~MappedNumber() { munmap(number_, sizeof *number_); }
+
+std::error_code holdUntilExit(const std::filesystem::path& path) {
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const struct flock lock = {.l_type = F_RDLCK};
+  return file >= 0 && fcntl(file, F_SETLK, &lock) == 0 ? std::error_code{} : lastError();
+}
+
+std::optional<uint32_t> holderOf(const std::filesystem::path& path) {
+  const int file = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
+  if (file < 0) return std::nullopt;
+  struct flock lock = {.l_type = F_WRLCK};
+  const bool held = fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  close(file);
+  return held ? std::optional<uint32_t>(lock.l_pid) : std::nullopt;
+}
+
 void breakIntoDebugger() { std::raise(SIGTRAP); }
 
 void writeToDebugger(const std::string& /*text*/) {}
@@ -59,12 +93,28 @@ bool isLibraryLoaded(const std::string& name) {
   return library != nullptr && dlclose(library) == 0;
 }
 
+bool isInLibrary(const void* code, const std::string& name) {
+  Dl_info library = {};
+  if (dladdr(code, &library) == 0 || library.dli_fname == nullptr) return false;
+  return std::filesystem::path(library.dli_fname).filename() == "lib" + name + ".so";
+}
+
+std::filesystem::path vkconfigSettingsFile() {
+  std::filesystem::path path = environment("XDG_DATA_HOME");
+  if (path.empty()) path = environment("HOME") + "/.local/share";
+  path /= "vulkan/settings.d/vk_layer_settings.txt";
+  std::error_code absent;
+  return is_regular_file(path, absent) ? path : std::filesystem::path();
+}
+
 ExitStatus run(const std::vector<std::string>& command) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
 
+  // Orphans become children of this process, which is how hasDescendants() knows of them.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   pid_t started = 0;
   if (const int error = posix_spawnp(&started, words[0], nullptr, nullptr, words.data(), environ)) {
     return {.startError = {error, std::generic_category()}};
@@ -76,11 +126,20 @@ ExitStatus run(const std::vector<std::string>& command) {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaction(number, &action, nullptr);
 
   int status = 0;
-  const pid_t ended = waitpid(started, &status, 0);
+  pid_t ended = 0;
+  while (ended >= 0 && ended != started) ended = wait(&status);
   child = 0;
   if (ended < 0) return {.startError = lastError()};
   return WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)} : ExitStatus{.code = WEXITSTATUS(status)};
 }
+
+bool hasDescendants() {
+  for (;;) {
+    if (const pid_t ended = waitpid(-1, nullptr, WNOHANG); ended <= 0) return ended == 0;
+  }
+}
+
+bool wasInterrupted() { return interrupted; }
 
 void setEnvironment(const std::string& name, const std::string& value) {
   if (value.empty()) {
