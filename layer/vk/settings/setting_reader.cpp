@@ -17,33 +17,55 @@ constexpr std::string_view kPadding = " \t\r\n\"'";
 
 SettingReader::SettingReader(const char* layerName, const char* environmentPrefix, const VkInstanceCreateInfo& info)
     : layerKey_(lowerCase(std::string_view(layerName).substr(std::string_view("VK_LAYER_").size()))),
-      environmentPrefix_(environmentPrefix) {
-  fileValues_ = readSettingsFile(layerKey_, problems_);
+      environmentPrefix_(environmentPrefix),
+      file_(findSettingsFile()),
+      programHasSettings_(vkuFindLayerSettingsCreateInfo(&info) != nullptr) {
+  fileValues_ = readSettingsFile(file_, layerKey_, problems_);
   vkuCreateLayerSettingSet(layerName, vkuFindLayerSettingsCreateInfo(&info), nullptr, nullptr, &set_);
   vkuSetLayerSettingCompatibilityNamespace(set_, environmentPrefix);
 }
 
 SettingReader::~SettingReader() { vkuDestroyLayerSettingSet(set_, nullptr); }
 
-std::vector<std::string> SettingReader::rawItems(const char* key) {
-  read_.insert(key);
-  std::vector<std::string> found;
-  if (vkuHasLayerSetting(set_, key) != VK_FALSE) {
-    vkuGetLayerSettingValues(set_, key, found);
-  } else if (const auto line = fileValues_.find(key); line != fileValues_.end()) {
-    found.push_back(line->second);
+std::optional<SettingReader::Given> SettingReader::lookUp(const char* key) const {
+  const std::string vendorless = layerKey_.substr(layerKey_.find('_') + 1);
+  for (const std::string& scope : {environmentPrefix_ + "_", layerKey_ + "_", vendorless + "_", std::string()}) {
+    const std::string variable = upperCase("VK_" + scope + key);
+    if (std::string value = os::environment(variable); !value.empty()) {
+      return Given{std::move(value), "the variable " + variable};
+    }
   }
-  return found;
+  const std::string file = "the file " + os::toUtf8(file_);
+  if (const auto line = fileValues_.find(key); line != fileValues_.end() && !line->second.empty()) {
+    return Given{line->second, file};
+  }
+  if (vkuHasLayerSetting(set_, key) == VK_FALSE) return std::nullopt;
+  std::vector<std::string> values;
+  vkuGetLayerSettingValues(set_, key, values);
+  return Given{join(values, ","), programHasSettings_ ? "the program's own VkLayerSettingsCreateInfoEXT" : file};
+}
+
+std::string SettingReader::rawText(const char* key) {
+  read_.insert(key);
+  const std::optional<Given> given = lookUp(key);
+  if (!given || trim(given->value, kPadding).empty()) return "";
+  return given_.insert_or_assign(key, Given{std::string(trim(given->value, kPadding)), given->source})
+      .first->second.value;
 }
 
 std::vector<std::string> SettingReader::items(const char* key) {
-  std::vector<std::string> words = split(join(rawItems(key), ","), ",;: \t\r\n\"'");
-  if (!words.empty()) given_.insert(key);
+  std::vector<std::string> words = split(rawText(key), ",;: \t\r\n\"'");
+  if (words.empty()) given_.erase(key);
   return words;
 }
 
+const SettingReader::Given* SettingReader::given(const std::string& key) const {
+  const auto found = given_.find(key);
+  return found != given_.end() ? &found->second : nullptr;
+}
+
 void SettingReader::reject(std::string_view key, std::string_view text, std::string_view expected) {
-  given_.erase(std::string(key));
+  rejected_.emplace(key);
   problems_.push_back(
       std::format("The setting {} is \"{:.80}\", which is not {}. It is ignored.", key, text, expected));
 }
@@ -89,18 +111,7 @@ void SettingReader::readFlags(const char* key, std::vector<std::string>& value,
 void SettingReader::readList(const char* key, std::vector<std::string>& value) { value = items(key); }
 
 void SettingReader::readPath(const char* key, std::string& value) {
-  // The library splits every value as a list and forgets the separator, so the original spelling is looked up.
-  const std::vector<std::string> pieces = rawItems(key);
-  std::string path = join(pieces, ",");
-  const std::string otherSpelling = join(pieces, std::string(1, os::kPathListSeparator));
-  const std::string vendorless = layerKey_.substr(layerKey_.find('_') + 1);
-  for (const std::string& scope : {environmentPrefix_ + "_", layerKey_ + "_", vendorless + "_", std::string()}) {
-    if (os::environment(upperCase("VK_" + scope + key)) == otherSpelling) path = otherSpelling;
-  }
-  if (const auto line = fileValues_.find(key); line != fileValues_.end() && line->second == otherSpelling) {
-    path = otherSpelling;
-  }
-  if (const std::string_view trimmed = trim(path, kPadding); !trimmed.empty()) value = trimmed;
+  if (std::string path = rawText(key); !path.empty()) value = std::move(path);
 }
 
 void SettingReader::rejectUnreadKeys() {

@@ -2,8 +2,10 @@
 
 #include <vulkan/layer/vk_layer_settings.h>
 
+#include <filesystem>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -16,6 +18,12 @@ namespace clasp {
 /// a bad one leaves its default alone and adds one problem.
 class SettingReader {
  public:
+  struct Given {
+    std::string value;
+    /// Completes "set by ...".
+    std::string source;
+  };
+
   SettingReader(const char* layerName, const char* environmentPrefix, const VkInstanceCreateInfo& info);
   SettingReader(const SettingReader&) = delete;
   SettingReader& operator=(const SettingReader&) = delete;
@@ -30,19 +38,26 @@ class SettingReader {
   void rejectUnreadKeys();
   void reject(std::string_view key, std::string_view text, std::string_view expected);
 
-  bool wasGiven(const std::string& key) const { return given_.contains(key); }
+  bool wasGiven(const std::string& key) const { return given_.contains(key) && !rejected_.contains(key); }
+  /// A setting that has been read, as it was written. Null if nobody gave it.
+  const Given* given(const std::string& key) const;
   const std::vector<std::string>& problems() const { return problems_; }
 
  private:
-  std::vector<std::string> rawItems(const char* key);
+  /// The library's own search would forget where it found a value, and would split a path as a list.
+  std::optional<Given> lookUp(const char* key) const;
+  std::string rawText(const char* key);
   std::vector<std::string> items(const char* key);
 
   std::string layerKey_;
   std::string environmentPrefix_;
+  std::filesystem::path file_;
+  bool programHasSettings_;
   VkuLayerSettingSet set_ = VK_NULL_HANDLE;
   std::map<std::string, std::string> fileValues_;
   std::set<std::string> read_;
-  std::set<std::string> given_;
+  std::map<std::string, Given> given_;
+  std::set<std::string> rejected_;
   std::vector<std::string> problems_;
 };
 

@@ -8,24 +8,18 @@
 #include "base/text.h"
 
 namespace clasp {
-namespace {
 
-/// The file that the utility library reads, apart from the one that vkconfig registers on Windows.
 std::filesystem::path findSettingsFile() {
+  if (std::filesystem::path path = os::vkconfigSettingsFile(); !path.empty()) return path;
   constexpr const char* kName = "vk_layer_settings.txt";
   std::error_code ignored;
-  std::filesystem::path data = os::pathFromUtf8(os::environment("XDG_DATA_HOME"));
-  if (data.empty()) data = os::pathFromUtf8(os::environment("HOME")) / ".local/share";
-  if (auto path = data / "vulkan/settings.d" / kName; is_regular_file(path, ignored)) return path;
   const std::filesystem::path named = os::pathFromUtf8(os::environment("VK_LAYER_SETTINGS_PATH"));
-  if (!exists(named, ignored)) return kName;
+  if (!exists(named, ignored)) return std::filesystem::current_path(ignored) / kName;
   return is_directory(named, ignored) ? named / kName : named;
 }
 
-}  // namespace
-
-std::map<std::string, std::string> readSettingsFile(const std::string& layerKey, std::vector<std::string>& problems) {
-  const std::filesystem::path path = findSettingsFile();
+std::map<std::string, std::string> readSettingsFile(const std::filesystem::path& path, const std::string& layerKey,
+                                                    std::vector<std::string>& problems) {
   const std::string prefix = layerKey + ".";
   std::map<std::string, std::string> values;
   std::ifstream file(path, std::ios::binary);
