@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "validation/report/report_format.h"
 #include "validation_settings.h"
 #include "vk/chain.h"
 
@@ -60,6 +61,11 @@ Callbacks Callbacks::chainedTo(const VkInstanceCreateInfo& info) {
   addChained<VkDebugReportCallbackCreateInfoEXT>(chained, info.pNext,
                                                  VK_STRUCTURE_TYPE_DEBUG_REPORT_CALLBACK_CREATE_INFO_EXT);
   return chained;
+}
+
+void Callbacks::add(uint64_t handle, const VkDebugUtilsMessengerCreateInfoEXT& info) {
+  if (os::isInLibrary(reinterpret_cast<const void*>(info.pfnUserCallback), kListenerLibrary)) return;
+  messengers_.push_back({handle, info});
 }
 
 void Callbacks::removeMessenger(uint64_t handle) {

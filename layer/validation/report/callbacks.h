@@ -12,7 +12,7 @@ class Callbacks {
   /// The callbacks chained to vkCreateInstance, which apply only during that call.
   static Callbacks chainedTo(const VkInstanceCreateInfo& info);
 
-  void add(uint64_t handle, const VkDebugUtilsMessengerCreateInfoEXT& info) { messengers_.push_back({handle, info}); }
+  void add(uint64_t handle, const VkDebugUtilsMessengerCreateInfoEXT& info);
   void add(uint64_t handle, const VkDebugReportCallbackCreateInfoEXT& info) { legacy_.push_back({handle, info}); }
   void removeMessenger(uint64_t handle);
   void removeLegacyCallback(uint64_t handle);

@@ -1,71 +1,63 @@
 #include "validation/report/report_file.h"
 
-#include <nlohmann/json.hpp>
-
-#include "validation/report/report_format.h"
+#include "validation/report/report_line.h"
+#include "validation/report/run_link.h"
 
 namespace clasp::validation {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-/// Lines are built from flat members, never nested literals: nlohmann's containers allocate while they are
-/// destroyed, which would end the program if memory ran out.
-class Line {
- public:
-  explicit Line(const char* event) { add("version", kReportVersion).add("event", event).add("pid", os::processId()); }
-
-  template <typename Scalar>
-  Line& add(std::string_view key, const Scalar& value) {
-    return addRaw(key, encode(value));
-  }
-
-  Line& addList(std::string_view key, const std::vector<std::string>& items) {
-    std::string list;
-    for (const std::string& item : items) list += (list.empty() ? "" : ",") + encode(item);
-    return addRaw(key, "[" + list + "]");
-  }
-
-  void writeTo(const os::AppendFile& file) const {
-    if (const std::error_code error = file.append(text_ + "}\n")) throw std::system_error(error);
-  }
-
- private:
-  /// Names and labels are the program's own bytes, and need not be UTF-8.
-  static std::string encode(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-  Line& addRaw(std::string_view key, const std::string& json) {
-    text_ += (text_.empty() ? "{" : ",") + encode(key) + ":" + json;
-    return *this;
-  }
-
-  std::string text_;
-};
-
-Line findingLine(const char* id, Severity severity, uint64_t count) {
+ReportLine countLine(const char* event, std::string_view id, Severity severity, uint64_t count) {
   const char* name = severity == Severity::kError ? "error" : severity == Severity::kWarning ? "warning" : "info";
-  return Line("finding").add("id", id).add("severity", name).add("count", count);
+  return ReportLine(event).add("id", id).add("severity", name).add("count", count);
 }
 
 }  // namespace
 
-void ReportFile::open(const std::string& path) {
-  intactMarker_ = os::pathFromUtf8(path + kIntactMarkerSuffix);
-  if (const std::error_code error = file_.open(os::pathFromUtf8(path))) throw std::system_error(error);
-  Line("instance").add("khronos", os::isLibraryLoaded("VkLayer_khronos_validation")).writeTo(file_);
+void ReportFile::open(const std::string& setting) {
+  runs_ = Run::enclosing();
+  for (const Run& run : runs_) intactMarkers_.push_back(run.intactMarker());
+  if (!setting.empty()) intactMarkers_.push_back(os::pathFromUtf8(setting + kIntactMarkerSuffix));
+  for (const Run& run : runs_) add(run.report);
+  if (!setting.empty()) add(setting);
+  write(ReportLine("instance").add("khronos", os::isLibraryLoaded("VkLayer_khronos_validation")));
+  for (const Run& run : runs_) joinRun(run);
+}
+
+void ReportFile::add(const std::string& path) {
+  std::error_code absent;
+  const auto isSame = [&](const Destination& other) {
+    return other.path == path || equivalent(os::pathFromUtf8(other.path), os::pathFromUtf8(path), absent);
+  };
+  if (std::ranges::any_of(files_, isSame)) return;
+  const std::error_code error = files_.emplace_back(path).file.open(os::pathFromUtf8(path));
+  if (error) throw std::system_error(error, '"' + path + '"');
+}
+
+void ReportFile::write(const ReportLine& line) const {
+  for (const auto& [path, file] : files_) {
+    try {
+      line.writeTo(file);
+    } catch (const std::system_error& error) {
+      throw std::system_error(error.code(), '"' + path + '"');
+    }
+  }
 }
 
 void ReportFile::markIncomplete() const noexcept {
   std::error_code absent;
-  std::filesystem::remove(intactMarker_, absent);
+  for (const std::filesystem::path& marker : intactMarkers_) std::filesystem::remove(marker, absent);
+}
+
+void ReportFile::writeSetting(std::string_view key, std::string_view value, std::string_view source) const {
+  write(ReportLine("setting").add("key", key).add("value", value).add("source", source));
 }
 
 void ReportFile::writeDevice(std::string_view name, bool active, bool deviceChecks) const {
-  Line("device").add("name", name).add("active", active).add("device_checks", deviceChecks).writeTo(file_);
+  write(ReportLine("device").add("name", name).add("active", active).add("device_checks", deviceChecks));
 }
 
 void ReportFile::writeFinding(const Message& message, const Finding& finding, const Site& site) const {
-  Line line = findingLine(message.id, message.severity, uint64_t{finding.more} + 1);
+  ReportLine line = countLine("finding", message.id, message.severity, uint64_t{finding.more} + 1);
   line.add("command", site.command).add("message", message.text);
   if (finding.record) line.add("record", finding.record->index);
   if (finding.record && finding.record->clusterId) line.add("cluster_id", *finding.record->clusterId);
@@ -74,23 +66,34 @@ void ReportFile::writeFinding(const Message& message, const Finding& finding, co
   for (const NamedObject& object : message.objects) objects.push_back(describe(object));
   std::vector<std::string> labels;
   for (size_t i = site.labels.size(); i-- > 0;) labels.push_back(site.labels[i].name);
-  line.addList("objects", objects).addList("labels", labels).writeTo(file_);
+  write(line.addList("objects", objects).addList("labels", labels));
 }
 
 void ReportFile::writeRepeat(const char* id, Severity severity, uint64_t count) const {
-  findingLine(id, severity, count).writeTo(file_);
+  write(countLine("finding", id, severity, count));
 }
 
-void ReportFile::writeTally(const Tally& now, const Tally& before) const {
-  Line("checked")
-      .add("queries", now.queries - before.queries)
-      .add("builds_recorded", now.buildsRecorded - before.buildsRecorded)
-      .add("builds_executed", now.buildsExecuted - before.buildsExecuted)
-      .add("records", now.records - before.records)
-      .writeTo(file_);
+void ReportFile::writeMuted(std::string_view id, Severity severity, uint64_t count) const {
+  write(countLine("muted", id, severity, count));
+}
+
+void ReportFile::writeSkip(const char* command, const char* by) const {
+  write(ReportLine("skipped").add("command", command).add("by", by));
+}
+
+void ReportFile::writeTally(uint32_t device, const Tally& now, const Tally& before) const {
+  write(ReportLine("checked")
+            .add("device", device)
+            .add("queries", now.queries - before.queries)
+            .add("builds_recorded", now.buildsRecorded - before.buildsRecorded)
+            .add("builds_executed", now.buildsExecuted - before.buildsExecuted)
+            .add("records", now.records - before.records));
   for (uint32_t gap = 0; gap < kGapCount; ++gap) {
     const uint64_t count = now.gaps[gap] - before.gaps[gap];
-    if (count != 0) Line("unchecked").add("reason", gapInfo(gap).key).add("count", count).writeTo(file_);
+    if (count == 0) continue;
+    const GapInfo& info = gapInfo(gap);
+    ReportLine line("unchecked");
+    write(line.add("reason", info.key).add("count", count).add("routine", info.routine).add("text", info.text));
   }
 }
 

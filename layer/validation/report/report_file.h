@@ -1,10 +1,16 @@
 #pragma once
 
 #include <array>
+#include <list>
+#include <span>
 #include <string>
 
-#include "base/os/os.h"
 #include "validation/report/message.h"
+#include "validation/report/report_format.h"
+
+namespace clasp {
+class ReportLine;
+}  // namespace clasp
 
 namespace clasp::validation {
 
@@ -18,23 +24,42 @@ struct Tally {
   bool operator==(const Tally&) const = default;
 };
 
-/// The JSON Lines report. Each line is one append, so it survives a crash and parallel processes never interleave.
+/// Whether a count is worth a line. The file is then never more than 1/128 behind, should the program crash, yet grows
+/// only with the count's logarithm.
+inline bool isWorthWriting(uint64_t now, uint64_t written) { return now > written + written / 128; }
+
+/// The JSON Lines report, in report_file and in the report of each run of vkclasp that the process is under.
+/// Each line is one append, so it survives a crash and parallel processes never interleave.
 /// Each function throws std::system_error if its line is not written.
 class ReportFile {
  public:
-  void open(const std::string& path);
-  bool isOpen() const { return file_.isOpen(); }
+  /// `setting` is report_file, which may be empty.
+  void open(const std::string& setting);
+  bool isOpen() const { return !files_.empty(); }
+  std::span<const Run> runs() const { return runs_; }
   void markIncomplete() const noexcept;
 
+  void writeSetting(std::string_view key, std::string_view value, std::string_view source) const;
   void writeDevice(std::string_view name, bool active, bool deviceChecks) const;
   void writeFinding(const Message& message, const Finding& finding, const Site& site) const;
   /// A finding past the duplicate limit, which is counted but not described.
   void writeRepeat(const char* id, Severity severity, uint64_t count) const;
-  void writeTally(const Tally& now, const Tally& before) const;
+  void writeMuted(std::string_view id, Severity severity, uint64_t count) const;
+  void writeSkip(const char* command, const char* by) const;
+  void writeTally(uint32_t device, const Tally& now, const Tally& before) const;
 
  private:
-  std::filesystem::path intactMarker_;
-  os::AppendFile file_;
+  struct Destination {
+    std::string path;
+    os::AppendFile file;
+  };
+
+  void add(const std::string& path);
+  void write(const ReportLine& line) const;
+
+  std::vector<Run> runs_;
+  std::vector<std::filesystem::path> intactMarkers_;
+  std::list<Destination> files_;
 };
 
 }  // namespace clasp::validation

@@ -4,33 +4,31 @@
 #include <format>
 #include <utility>
 
-#include "base/text.h"
 #include "vk/vulkan_util.h"
 
 namespace clasp::validation {
 namespace {
 
-constexpr size_t kSuffixDigits = 5;
-
 /// A callback that calls exit re-enters the layer from the program's exit handlers, and must not be called again.
 thread_local bool insideCallback = false;
-
-bool contains(const std::vector<std::string>& list, std::string_view item) {
-  return std::find(list.begin(), list.end(), item) != list.end();
-}
 
 }  // namespace
 
 Reporter::Reporter(const Settings& settings, SettingReader& reader, const VkInstanceCreateInfo& info)
-    : settings_(settings), actionsChosen_(reader.wasGiven("debug_action")), callbacks_(Callbacks::chainedTo(info)) {
-  for (const std::string& entry : settings.messageIdFilter) mute(entry, reader);
+    : settings_(settings),
+      actionsChosen_(reader.wasGiven("debug_action")),
+      filter_(settings.messageIdFilter, reader),
+      callbacks_(Callbacks::chainedTo(info)) {
   if (const std::error_code error = log_.open(settings.logFilename)) {
     reader.reject("log_filename", settings.logFilename,
                   std::format("a file that can be written ({})", error.message()));
   }
   const Site site = {"vkCreateInstance"};
-  if (!settings.reportFile.empty()) {
-    writeReport(site.command, [&] { file_.open(settings.reportFile); });
+  if (!settings.reportFile.empty() || !Run::enclosing().empty()) {
+    writeReport(site.command, [&] {
+      file_.open(settings.reportFile);
+      recordSettings(reader);
+    });
     deliver();
     if (fileFailed_) throw VulkanError(VK_ERROR_INITIALIZATION_FAILED);
   }
@@ -41,32 +39,41 @@ Reporter::Reporter(const Settings& settings, SettingReader& reader, const VkInst
   callbacks_ = {};
 }
 
-Reporter::~Reporter() { logUndelivered(); }
+Reporter::~Reporter() {
+  flushMuted();
+  logUndelivered();
+}
 
-void Reporter::mute(const std::string& entry, SettingReader& reader) {
-  if (const auto number = parseInteger(entry); number && *number >= INT32_MIN && *number <= UINT32_MAX) {
-    mutedNumbers_.insert(static_cast<uint32_t>(*number));
-    if (entry.size() == kSuffixDigits) mutedSuffixes_.insert("-" + entry);
-  } else if (std::isalpha(static_cast<unsigned char>(entry.front())) != 0 && entry.find('-') != std::string::npos) {
-    // The list may be shared with Khronos' layer, so an ID that Clasp doesn't have is no mistake.
-    mutedSuffixes_.insert(lowerCase(entry));
-  } else {
-    reader.reject("message_id_filter", entry, "a message ID or number");
+void Reporter::recordSettings(const SettingReader& reader) const {
+  const std::span<const Run> runs = file_.runs();
+  const bool redirected = !runs.empty() && settings_.reportFile != runs.back().report;
+  const std::pair<const char*, bool> weakening[] = {
+      {"device_checks", !settings_.deviceChecks},
+      {"device_memory_budget", settings_.deviceMemoryBudget < Settings().deviceMemoryBudget},
+      {"drop_invalid_builds", settings_.dropInvalidBuilds},
+      {"debug_action", hasAction("FAIL")},
+      {"message_id_filter", !settings_.messageIdFilter.empty()},
+      {"report_file", redirected},
+  };
+  for (const auto& [key, weakens] : weakening) {
+    const SettingReader::Given* given = reader.given(key);
+    if (weakens && given != nullptr) file_.writeSetting(key, given->value, given->source);
+  }
+  if (redirected && reader.given("report_file") == nullptr) {
+    file_.writeSetting("report_file", "", "a process that cleared the variable VK_CLASP_REPORT_FILE");
+  }
+  if (const std::string value = os::environment("CLASP_DISABLE"); !value.empty()) {
+    file_.writeSetting("CLASP_DISABLE", value, "the environment");
   }
 }
 
-bool Reporter::isMuted(std::string_view id) const {
-  return mutedNumbers_.contains(messageNumber(id)) || mutedSuffixes_.contains(lowerCase(id)) ||
-         mutedSuffixes_.contains(id.substr(id.size() - kSuffixDigits - 1));
-}
-
 bool Reporter::hasAction(std::string_view action) const {
-  return contains(settings_.debugAction, std::format("VK_DBG_LAYER_ACTION_{}", action));
+  return std::ranges::contains(settings_.debugAction, std::format("VK_DBG_LAYER_ACTION_{}", action));
 }
 
 bool Reporter::actsOn(Severity severity) {
   const char* flag = severity == Severity::kError ? "error" : severity == Severity::kWarning ? "warn" : "info";
-  return contains(settings_.reportFlags, flag) && (actionsChosen_ || log_.isFile() || !hasCallbacks());
+  return std::ranges::contains(settings_.reportFlags, flag) && (actionsChosen_ || log_.isFile() || !hasCallbacks());
 }
 
 bool Reporter::hasCallbacks() {
@@ -84,15 +91,20 @@ bool Reporter::report(std::span<const Finding> findings, const Site& site) noexc
     if (!kept) noteLostFinding();
   }
   deliver();
-  bool skip = false;
+  const char* skippedBy = nullptr;
+  bool general = true;
   for (const Delivery& delivery : deliveries) {
+    general = general && delivery.message.general;
     const bool sent = attempt([&] {
-      skip = callBack(delivery) || skip;
-      skip = (hasAction("FAIL") && actsOn(delivery.message.severity)) || skip;
+      if (callBack(delivery)) skippedBy = "callback";
+      if (hasAction("FAIL") && actsOn(delivery.message.severity)) skippedBy = "debug_action";
     });
     if (!sent) noteLostFinding();
   }
-  return skip;
+  if (skippedBy != nullptr && !general && file_.isOpen()) {
+    writeReport(site.command, [&] { file_.writeSkip(site.command, skippedBy); });
+  }
+  return skippedBy != nullptr;
 }
 
 void Reporter::post(std::span<const Finding> findings, const Site& site) noexcept {
@@ -137,16 +149,24 @@ void Reporter::noteLostFinding() const noexcept {
 
 std::optional<Delivery> Reporter::admit(const Finding& finding, const Site& site) {
   const char* id = ruleOf(finding, site).id;
-  if (isMuted(id)) return std::nullopt;
+  const uint64_t count = uint64_t{finding.more} + 1;
+  const bool muted = filter_.mutes(id);
   std::unique_lock lock(mutex_);
-  const uint64_t ordinal = ++messageCounts_[{id, finding.severity()}];
+  Counts& counts = counts_[{id, finding.severity()}];
+  if (muted) {
+    counts.muted += count;
+    const bool due = isWorthWriting(counts.muted, counts.mutedWritten);
+    lock.unlock();
+    if (due) flushMuted();
+    return std::nullopt;
+  }
+  const uint64_t ordinal = ++counts.messages;
   lock.unlock();
 
   // Each message about the layer itself says something different, and is sent once anyway.
   const bool limited = settings_.enableMessageLimit && !faultInfo(finding.fault).general;
   const uint32_t limit = limited ? settings_.duplicateMessageLimit : 0;
   if (limit != 0 && ordinal > limit) {
-    const uint64_t count = uint64_t{finding.more} + 1;
     if (file_.isOpen()) writeReport(site.command, [&] { file_.writeRepeat(id, finding.severity(), count); });
     return std::nullopt;
   }
@@ -193,8 +213,23 @@ void Reporter::recordDevice(std::string_view name, bool active, bool deviceCheck
   if (file_.isOpen()) writeReport("vkCreateDevice", [&] { file_.writeDevice(name, active, deviceChecks); });
 }
 
-void Reporter::recordTally(const Tally& now, const Tally& before) noexcept {
-  writeReport("vkQueueSubmit", [&] { file_.writeTally(now, before); });
+void Reporter::recordTally(uint32_t device, const Tally& now, const Tally& before) noexcept {
+  writeReport("vkQueueSubmit", [&] { file_.writeTally(device, now, before); });
+}
+
+void Reporter::openPendingCount(PendingCount& count) noexcept {
+  writeReport("vkCreateDevice", [&] { count.open(file_.runs()); });
+}
+
+void Reporter::flushMuted() noexcept {
+  if (!file_.isOpen()) return;
+  writeReport("vkQueueSubmit", [&] {
+    const std::lock_guard lock(mutex_);
+    for (auto& [kind, counts] : counts_) {
+      const uint64_t news = counts.muted - std::exchange(counts.mutedWritten, counts.muted);
+      if (news != 0) file_.writeMuted(kind.first, kind.second, news);
+    }
+  });
 }
 
 template <typename Write>
@@ -206,8 +241,7 @@ void Reporter::writeReport(const char* command, Write write) noexcept {
     file_.markIncomplete();
     attempt([&] {
       const Site site = {command};
-      const std::string text =
-          std::format("report_file \"{}\" cannot be written: {}.", settings_.reportFile, error.what());
+      const std::string text = std::format("report_file cannot be written: {}.", error.what());
       Delivery delivery = announce(describe({kFaultReportFile, {}, text}, site), site);
       delivery.firstOfItsKind = true;
       enqueue(delivery);

@@ -2,12 +2,13 @@
 
 #include <map>
 #include <mutex>
-#include <set>
 
 #include "validation/report/callback_queue.h"
 #include "validation/report/callbacks.h"
 #include "validation/report/log.h"
+#include "validation/report/message_filter.h"
 #include "validation/report/report_file.h"
+#include "validation/report/run_link.h"
 #include "validation_settings.h"
 
 namespace clasp::validation {
@@ -45,11 +46,20 @@ class Reporter {
 
   bool hasReportFile() const { return file_.isOpen(); }
   void recordDevice(std::string_view name, bool active, bool deviceChecks) noexcept;
-  void recordTally(const Tally& now, const Tally& before) noexcept;
+  void recordTally(uint32_t device, const Tally& now, const Tally& before) noexcept;
+  void openPendingCount(PendingCount& count) noexcept;
+  /// Makes the report's counts of muted findings exact.
+  void flushMuted() noexcept;
 
  private:
-  void mute(const std::string& entry, SettingReader& reader);
-  bool isMuted(std::string_view id) const;
+  struct Counts {
+    uint64_t messages = 0;
+    uint64_t muted = 0;
+    uint64_t mutedWritten = 0;
+  };
+
+  /// Those that can keep a fault from being found or seen.
+  void recordSettings(const SettingReader& reader) const;
   /// Counts, records and logs a finding. Returns what is left to do, unless it is muted or over the limit.
   std::optional<Delivery> admit(const Finding& finding, const Site& site);
   Delivery announce(Message message, const Site& site);
@@ -65,19 +75,18 @@ class Reporter {
 
   const Settings& settings_;
   const bool actionsChosen_;
-  std::set<uint32_t> mutedNumbers_;
-  std::set<std::string, std::less<>> mutedSuffixes_;
+  const MessageFilter filter_;
   Log log_;
   ReportFile file_;
   std::atomic<bool> fileFailed_ = false;
   CallbackQueue queue_;
   std::atomic<bool> overflowed_ = false;
 
-  /// Guards what follows. No other lock is taken under it.
+  /// Guards what follows. No other lock of the layer's is taken under it.
   std::mutex mutex_;
   Callbacks callbacks_;
   /// By severity too, so that warnings never use up the limit of an error with the same ID.
-  std::map<std::pair<std::string_view, Severity>, uint64_t> messageCounts_;
+  std::map<std::pair<std::string_view, Severity>, Counts> counts_;
 };
 
 }  // namespace clasp::validation

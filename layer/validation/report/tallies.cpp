@@ -5,6 +5,16 @@
 #include "vk/vulkan_util.h"
 
 namespace clasp::validation {
+namespace {
+
+std::atomic<uint32_t> devicesTallied = 0;
+
+}  // namespace
+
+Tallies::Tallies(Reporter& reporter)
+    : reporter_(reporter), wanted_(reporter.hasReportFile()), device_(++devicesTallied) {
+  reporter.openPendingCount(pending_);
+}
 
 void Tallies::addAndWrite(uint64_t Tally::* counter, uint64_t count) noexcept {
   writeIfGrown(std::atomic_ref(now_.*counter) += count, std::atomic_ref(written_.*counter));
@@ -23,9 +33,8 @@ void Tallies::addGap(uint32_t gap, uint64_t count, const char* command) noexcept
   });
 }
 
-/// The file is never more than 1/128 behind, should the program crash, yet grows only with the count's logarithm.
 void Tallies::writeIfGrown(uint64_t now, uint64_t written) {
-  if (now > written + written / 128) flush();
+  if (isWorthWriting(now, written)) flush();
 }
 
 bool Tallies::hasGaps() {
@@ -41,7 +50,8 @@ void Tallies::flush() noexcept {
     now.*counter = std::atomic_ref(now_.*counter);
     before.*counter = std::atomic_ref(written_.*counter).exchange(now.*counter);
   }
-  if (wanted_ && now != before) reporter_.recordTally(now, before);
+  if (wanted_ && now != before) reporter_.recordTally(device_, now, before);
+  reporter_.flushMuted();
 }
 
 }  // namespace clasp::validation
