@@ -67,7 +67,9 @@ file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/paths.json" CONTENT "{
 }")
 set(scripts coverage documents notices setup)
 if(CLASP_BUILD_DEMO)
-  list(APPEND scripts demo packages vkclasp)
+  list(APPEND scripts demo packages vkclasp vkclasp_callbacks vkclasp_checked vkclasp_khronos vkclasp_processes
+    vkclasp_settings)
+  clasp_add_test_program(clasp-scenario product/scenario.cpp)
 endif()
 foreach(script IN LISTS scripts)
   add_test(NAME ${script} COMMAND "${CLASP_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/product/test_${script}.py")

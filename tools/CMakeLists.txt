@@ -1,9 +1,4 @@
-add_executable(vkclasp
-  vkclasp/environment.cpp vkclasp/junit.cpp vkclasp/main.cpp vkclasp/report.cpp vkclasp/verdict.cpp)
-target_link_libraries(vkclasp PRIVATE clasp_base clasp_static_runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
-cmake_path(RELATIVE_PATH CLASP_EXPLICIT_DIR BASE_DIRECTORY "${CMAKE_INSTALL_BINDIR}" OUTPUT_VARIABLE manifests)
-target_compile_definitions(vkclasp PRIVATE
-  CLASP_MANIFESTS_FROM_PROGRAMS="${manifests}" CLASP_VERSION="${PROJECT_VERSION}")
+add_subdirectory(vkclasp)
 
 if(CLASP_BUILD_DEMO OR CLASP_BUILD_TESTS)
   add_library(clasp_kit STATIC kit/buffer.cpp kit/commands.cpp kit/device.cpp kit/pipelines.cpp)

@@ -1,31 +1,23 @@
-import json
 import shutil
-import sys
 import unittest
 import xml.etree.ElementTree as ET
 
-from support import DEMO, PATHS, VKCLASP, ProductTest
-
-PASSED, FINDINGS, COMMAND_FAILED, NOTHING_VALIDATED, RUNNER_FAILED = range(5)
-CLEAN = [DEMO, "--frames", "0"]
-FAULTY = [*CLEAN, "--fault", "oversized-clusters"]
-ACTIVE = {"version": 1, "event": "device", "active": True, "device_checks": True}
-
-
-def reporting(*events):
-    """A command that reports these events, as the layer would."""
-    script = "import os, sys; open(os.environ['VK_CLASP_REPORT_FILE'], 'a').write(sys.argv[1])"
-    return [sys.executable, "-c", script, "".join(json.dumps(event) + "\n" for event in (ACTIVE, *events))]
-
-
-def finding(severity, rule="VUID-x-12345", **members):
-    return {"version": 1, "event": "finding", "id": rule, "severity": severity, "count": 1, **members}
+from runner_support import (
+    CLEAN,
+    COMMAND_FAILED,
+    FAULTY,
+    FINDINGS,
+    NOT_CHECKED,
+    PASSED,
+    RUNNER_FAILED,
+    RunnerTest,
+    finding,
+    reporting,
+)
+from support import DEMO, PATHS, VKCLASP
 
 
-class Runner(ProductTest):
-    def vkclasp(self, options, command, expect, **variables):
-        return self.run_command(VKCLASP, *options.split(), "--", *command, expect=expect, **variables)
-
+class Runner(RunnerTest):
     def test_clean_run_passes_with_a_summary(self):
         self.assertIn("on the device, 1 builds and 72 records", self.vkclasp("--simulate", CLEAN, PASSED))
 
@@ -39,10 +31,10 @@ class Runner(ProductTest):
         self.assertIn("could not be started", self.vkclasp("", ["no-such-program"], COMMAND_FAILED))
 
     def test_validating_nothing_fails_with_the_likely_cause(self):
-        self.assertIn("never loaded", self.vkclasp("", ["true"], NOTHING_VALIDATED))
+        self.assertIn("never loaded", self.vkclasp("", ["true"], NOT_CHECKED))
         tolerant = ["sh", "-c", '"$@"; true', "-", *CLEAN]
-        self.assertIn("add --simulate", self.vkclasp("", tolerant, NOTHING_VALIDATED))
-        output = self.vkclasp("--simulate", tolerant, NOTHING_VALIDATED, VK_LOADER_LAYERS_DISABLE="*CLASP*")
+        self.assertIn("add --simulate", self.vkclasp("", tolerant, NOT_CHECKED))
+        output = self.vkclasp("--simulate", tolerant, NOT_CHECKED, VK_LOADER_LAYERS_DISABLE="*CLASP*")
         self.assertIn("VK_LOADER_LAYERS_DISABLE", output)
 
     def test_findings_of_parallel_children_count_and_survive_a_crash(self):
@@ -64,10 +56,6 @@ class Runner(ProductTest):
         self.vkclasp("--ignore vuid-x-12345 --ignore other", reporting(finding("error")), PASSED)
         self.vkclasp("--ignore 2345", reporting(finding("error")), FINDINGS)
 
-    def test_unchecked_work_is_in_the_summary(self):
-        gap = {"version": 1, "event": "unchecked", "reason": "budget", "count": 3}
-        self.assertIn("unchecked: 6 x budget", self.vkclasp("", reporting(gap, gap), PASSED))
-
     def test_junit_keeps_text_as_text(self):
         text = '</failure> & "é"\n]]>'
         self.vkclasp("--junit junit.xml", reporting(finding("error", message=text + "\x01")), FINDINGS)
@@ -77,7 +65,7 @@ class Runner(ProductTest):
 
     def test_words_reach_the_command_unchanged(self):
         words = ["a b", "$(false)", "", "[x,y]", "--junit", "--"]
-        output = self.vkclasp("", ["printf", "<%s>", *words], NOTHING_VALIDATED)
+        output = self.vkclasp("", ["printf", "<%s>", *words], NOT_CHECKED)
         self.assertIn("".join(f"<{word}>" for word in words), output)
 
     def test_report_that_is_damaged_or_unwritable_fails_the_run(self):
@@ -98,20 +86,11 @@ class Runner(ProductTest):
             "is missing", self.run_command(shutil.copy(VKCLASP, self.folder), "--", "true", expect=RUNNER_FAILED)
         )
 
-    def test_missing_khronos_layer_is_not_a_green_run(self):
-        self.assertIn("did not load Khronos", self.vkclasp("--simulate --khronos", CLEAN, NOTHING_VALIDATED))
-
     def test_users_layers_keep_working(self):
         for variable in ("VK_LAYER_PATH", "VK_ADD_LAYER_PATH"):
             variables = {variable: PATHS["khronos"], "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
             output = self.vkclasp("--simulate", FAULTY, FINDINGS, VK_LOADER_DEBUG="layer", **variables)
             self.assertIn('Insert instance layer "VK_LAYER_KHRONOS_validation"', output)
-
-    def test_khronos_can_be_added_and_finds_the_demo_correct(self):
-        variables = {"VK_ADD_LAYER_PATH": PATHS["khronos"], "VK_LOADER_DEBUG": "layer"}
-        output = self.vkclasp("--simulate --khronos", [DEMO, "--frames", "1"], PASSED, **variables)
-        self.assertIn('Insert instance layer "VK_LAYER_KHRONOS_validation"', output)
-        self.assertNotIn("Error: [", output)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
+
+#include "validation/report/report_format.h"
 
 namespace clasp::runner {
 
@@ -12,7 +13,7 @@ struct LayerChoice {
 };
 
 /// Sets the variables that make the loader put the layers into every child process. Throws if a manifest is missing.
-void enableLayers(LayerChoice choice, const std::filesystem::path& report);
+void enableLayers(LayerChoice choice, const Run& run);
 
 /// What in the environment may have kept the layer from loading.
 std::vector<std::string> obstaclesToLoading();

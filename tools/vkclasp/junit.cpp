@@ -4,6 +4,8 @@
 
 #include <format>
 
+#include "summary.h"
+
 namespace clasp::runner {
 namespace {
 
@@ -27,13 +29,15 @@ std::string escape(const std::string& bytes) {
 }
 
 struct Suite {
-  void add(const std::string& name, bool failed, const std::string& summary, const std::string& details) {
+  void add(const std::string& name, bool failed, const std::string& summary, const std::string& details,
+           const char* layer = "clasp") {
     ++tests;
     failures += failed ? 1 : 0;
-    cases += std::format(R"(    <testcase classname="clasp" name="{}">)", escape(name));
+    cases += std::format(R"(    <testcase classname="{}" name="{}">)", layer, escape(name));
     if (failed) cases += std::format(R"(<failure message="{}">{}</failure>)", escape(summary), escape(details));
     if (!failed && !details.empty()) {
-      cases += std::format("<system-out>{}: {}</system-out>", escape(summary), escape(details));
+      cases +=
+          std::format("<system-out>{}</system-out>", escape(summary == details ? details : summary + ": " + details));
     }
     cases += "</testcase>\n";
   }
@@ -51,12 +55,13 @@ void writeJunit(std::ostream& file, const Verdict& verdict, const std::string& c
     suite.add(name, !failure.empty(), failure, failure);
   };
   addCondition("the command succeeded", verdict.commandFailure);
-  addCondition("the layer was active", verdict.nothingValidated);
+  addCondition("the layer was active", verdict.notValidated);
+  suite.add("the work was checked", verdict.failsAsUnchecked(), verdict.uncheckedWork, verdict.uncheckedWork);
   addCondition("the report is whole", verdict.report.damage);
   for (const auto& [rule, found] : verdict.report.findings) {
-    const char* severity = rule.first == Level::kError ? "error" : "warning";
-    suite.add(rule.second, verdict.fails(rule.first), std::format("{} x {}", found.count, severity),
-              found.firstMessage);
+    const char* severity = rule.level == Level::kError ? "error" : "warning";
+    suite.add(rule.id, verdict.fails(rule), std::format("{} x {}", found.count, severity), found.firstMessage,
+              rule.byKhronos ? "khronos" : "clasp");
   }
   file << std::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites tests="{1}" failures="{2}">

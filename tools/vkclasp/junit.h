@@ -6,7 +6,7 @@
 
 namespace clasp::runner {
 
-/// One test case for each rule that was broken, and three for the run itself.
+/// One test case for each rule that was broken, and four for the run itself.
 void writeJunit(std::ostream& file, const Verdict& verdict, const std::string& command);
 
 }  // namespace clasp::runner

@@ -5,6 +5,7 @@
 #include <format>
 
 #include "base/text.h"
+#include "false_alarms.h"
 #include "validation/report/report_format.h"
 
 namespace clasp::runner {
@@ -17,17 +18,43 @@ bool isIgnored(const std::string& id, const std::vector<std::string>& ignoredIds
 }
 
 void addFinding(Report& report, const nlohmann::json& line, const std::vector<std::string>& ignoredIds) {
-  const std::string id = line.at("id");
+  const std::string event = line.at("event");
   const std::string severity = line.at("severity");
+  const Rule rule = {severity == "warning" ? Level::kWarning : Level::kError, event == "khronos_finding",
+                     line.at("id")};
   const uint64_t count = line.at("count");
+  const std::string message = line.value("message", "");
   if (severity == "info") return;
-  if (isIgnored(id, ignoredIds)) {
+  if (event == "muted") {
+    report.muted[rule] += count;
+  } else if (isIgnored(rule.id, ignoredIds)) {
     report.ignored += count;
-    return;
+  } else if (rule.byKhronos && isKhronosFalseAlarm(rule.id, message)) {
+    report.falseAlarms[rule] += count;
+  } else {
+    RuleFindings& found = report.findings[rule];
+    found.count += count;
+    if (found.firstMessage.empty()) found.firstMessage = message;
   }
-  RuleFindings& rule = report.findings[{severity == "warning" ? Level::kWarning : Level::kError, id}];
-  rule.count += count;
-  if (rule.firstMessage.empty()) rule.firstMessage = line.value("message", "");
+}
+
+void addGap(Report& report, const nlohmann::json& line) {
+  // The layer of Clasp 0.1 doesn't say which reasons are routine.
+  constexpr std::string_view kOnceRoutine[] = {"history", "outputs", "bounds", "top_level"};
+  const std::string reason = line.at("reason");
+  Gap& gap = report.unchecked[reason];
+  gap.count += line.at("count").get<uint64_t>();
+  gap.routine = gap.routine && line.value("routine", std::ranges::contains(kOnceRoutine, reason));
+  gap.text = line.value("text", gap.text);
+}
+
+void addWork(Process& process, const nlohmann::json& line) {
+  const uint64_t executed = line.at("builds_executed");
+  process.queries += line.at("queries").get<uint64_t>();
+  process.buildsRecorded += line.at("builds_recorded").get<uint64_t>();
+  process.buildsExecuted += executed;
+  process.records += line.at("records").get<uint64_t>();
+  if (executed != 0 && line.contains("device")) process.devicesThatExecuted.insert(line.at("device").get<uint64_t>());
 }
 
 /// Events that this version doesn't know are passed over, so that later layers can add some.
@@ -37,25 +64,35 @@ void addLine(Report& report, const nlohmann::json& line, const std::vector<std::
         std::format("it has version {}, and this vkclasp reads {}", line.at("version").dump(), kReportVersion));
   }
   const std::string event = line.at("event");
+  Process& process = report.processes[line.value("pid", uint64_t{0})];
   if (event == "instance") {
-    ++report.instances;
-    report.hadKhronos = report.hadKhronos || line.value("khronos", false);
+    ++process.instances;
+    if (line.value("khronos", false)) ++process.instancesWithKhronos;
+  } else if (event == "khronos_heard") {
+    ++process.instancesHeard;
   } else if (event == "device") {
-    ++(line.at("active") == true ? report.activeDevices : report.idleDevices);
-    if (line.at("active") == true && line.at("device_checks") == false) ++report.hostOnlyDevices;
-  } else if (event == "finding") {
+    ++(line.at("active") == true ? process.activeDevices : process.idleDevices);
+    if (line.at("active") == true && line.at("device_checks") == false) ++process.hostOnlyDevices;
+  } else if (event == "finding" || event == "khronos_finding" || event == "muted") {
     addFinding(report, line, ignoredIds);
   } else if (event == "checked") {
-    report.queries += line.at("queries").get<uint64_t>();
-    report.buildsRecorded += line.at("builds_recorded").get<uint64_t>();
-    report.buildsExecuted += line.at("builds_executed").get<uint64_t>();
-    report.records += line.at("records").get<uint64_t>();
+    addWork(process, line);
   } else if (event == "unchecked") {
-    report.unchecked[line.at("reason")] += line.at("count").get<uint64_t>();
+    addGap(report, line);
+  } else if (event == "setting") {
+    report.settings.insert(Setting{line.at("key"), line.at("value"), line.at("source")});
+  } else if (event == "skipped") {
+    ++report.skipped[{line.at("command").get<std::string>(), line.at("by").get<std::string>()}];
   }
 }
 
 }  // namespace
+
+uint64_t Report::sum(uint64_t Process::* counter) const {
+  uint64_t total = 0;
+  for (const Process& process : processes | std::views::values) total += process.*counter;
+  return total;
+}
 
 Report readReport(std::istream& lines, const std::vector<std::string>& ignoredIds) {
   Report report;

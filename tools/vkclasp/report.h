@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <istream>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,18 +11,40 @@ namespace clasp::runner {
 
 enum class Level : uint8_t { kError, kWarning };
 
-/// All findings of one ID and severity.
+/// The reason for checks that were submitted and never collected, which vkclasp itself adds to the report.
+inline constexpr const char* kUnfinished = "unfinished";
+
+struct Rule {
+  Level level;
+  bool byKhronos;
+  std::string id;
+  auto operator<=>(const Rule&) const = default;
+};
+
 struct RuleFindings {
   uint64_t count = 0;
   std::string firstMessage;
 };
 
-/// A report file, summed over every process that wrote to it.
-struct Report {
-  std::map<std::pair<Level, std::string>, RuleFindings> findings;
-  std::map<std::string, uint64_t> unchecked;
-  bool hadKhronos = false;
+/// Work that went unchecked for one reason.
+struct Gap {
+  uint64_t count = 0;
+  /// Correct programs under default settings meet it.
+  bool routine = true;
+  std::string text;
+};
+
+struct Setting {
+  std::string key;
+  std::string value;
+  std::string source;
+  auto operator<=>(const Setting&) const = default;
+};
+
+struct Process {
   uint64_t instances = 0;
+  uint64_t instancesWithKhronos = 0;
+  uint64_t instancesHeard = 0;
   uint64_t activeDevices = 0;
   uint64_t hostOnlyDevices = 0;
   uint64_t idleDevices = 0;
@@ -29,7 +52,22 @@ struct Report {
   uint64_t buildsRecorded = 0;
   uint64_t buildsExecuted = 0;
   uint64_t records = 0;
+  std::set<uint64_t> devicesThatExecuted;
+};
+
+/// A report file, summed over every process that wrote to it.
+struct Report {
+  uint64_t sum(uint64_t Process::* counter) const;
+
+  std::map<Rule, RuleFindings> findings;
+  std::map<Rule, uint64_t> muted;
+  std::map<Rule, uint64_t> falseAlarms;
   uint64_t ignored = 0;
+  std::map<std::string, Gap> unchecked;
+  std::set<Setting> settings;
+  /// By command, and by what skipped it.
+  std::map<std::pair<std::string, std::string>, uint64_t> skipped;
+  std::map<uint64_t, Process> processes;
   /// Why the report cannot be trusted to hold every finding, if so.
   std::string damage;
 };

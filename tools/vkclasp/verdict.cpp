@@ -14,41 +14,69 @@ std::string explainFailure(const os::ExitStatus& status) {
 }
 
 std::string explainIdleness(const Report& report, LayerChoice layers) {
-  if (report.activeDevices != 0 && layers.khronos && !report.hadKhronos) {
-    return "the loader did not load Khronos' layer. Install it, or add the folder of its manifest to VK_ADD_LAYER_PATH";
-  }
-  if (report.activeDevices != 0) return "";
-  if (report.instances == 0) {
+  if (report.sum(&Process::instances) == 0) {
     const std::vector<std::string> obstacles = obstaclesToLoading();
     if (!obstacles.empty()) return std::format("the layer was never loaded, and {}", join(obstacles, ", and "));
     return "the layer was never loaded. The command may have created no Vulkan instance, found no driver, cleared its "
            "environment or run with elevated privileges; VK_LOADER_DEBUG=error,layer shows what the loader did";
   }
   const char* advice = layers.simulate ? "" : ". If no device here has it, add --simulate";
-  return std::format("the layer was loaded, but {} VK_NV_cluster_acceleration_structure{}",
-                     report.idleDevices == 0 ? "no device was created, perhaps for want of" : "no device enabled",
-                     advice);
+  return std::format(
+      "the layer was loaded, but {} VK_NV_cluster_acceleration_structure{}",
+      report.sum(&Process::idleDevices) == 0 ? "no device was created, perhaps for want of" : "no device enabled",
+      advice);
 }
 
-std::string conclusion(const Verdict& verdict) {
+std::string explainDeafness(const Report& report) {
+  for (const Process& process : report.processes | std::views::values) {
+    if (process.activeDevices + process.idleDevices == 0 || process.instancesHeard != 0) continue;
+    if (process.instancesWithKhronos == 0) {
+      return "the loader did not load Khronos' layer. Install it, or add the folder of its manifest to "
+             "VK_ADD_LAYER_PATH";
+    }
+    return "vkclasp could not hear it, since a process or vkconfig chose other layers or another order";
+  }
+  return "";
+}
+
+std::string explainAbsence(const Report& report, Stragglers stragglers, LayerChoice layers) {
+  if (stragglers == Stragglers::kInterrupted) return "vkclasp was interrupted while processes were still running";
+  if (report.sum(&Process::activeDevices) == 0) return "nothing was validated: " + explainIdleness(report, layers);
+  const std::string deafness = layers.khronos ? explainDeafness(report) : "";
+  return deafness.empty() ? "" : "nothing was validated by Khronos' layer: " + deafness;
+}
+
+/// One process that built nothing doesn't spoil a run, but one that built without device checks does.
+std::string explainUncheckedWork(const Report& report) {
   std::vector<std::string> reasons;
-  if (const uint64_t count = verdict.failingFindings()) {
-    reasons.push_back(std::format("{} finding{}", count, count == 1 ? "" : "s"));
+  const auto builtUnchecked = [](const Process& process) {
+    return process.hostOnlyDevices != 0 && process.buildsRecorded != 0;
+  };
+  if (std::ranges::any_of(report.processes | std::views::values, builtUnchecked)) {
+    reasons.emplace_back("device checks were off");
   }
-  if (!verdict.report.damage.empty()) reasons.push_back("findings may have been lost: " + verdict.report.damage);
-  if (!verdict.commandFailure.empty()) reasons.push_back("the command failed: " + verdict.commandFailure);
-  if (!verdict.nothingValidated.empty()) {
-    const char* scope = verdict.report.activeDevices == 0 ? "" : " by Khronos' layer";
-    reasons.push_back(std::format("nothing was validated{}: {}", scope, verdict.nothingValidated));
+  std::vector<std::string> gaps;
+  for (const auto& [reason, gap] : report.unchecked) {
+    if (!gap.routine) gaps.push_back(reason);
   }
-  return reasons.empty() ? "passed" : std::format("FAILED: {}", join(reasons, "; "));
+  if (!gaps.empty()) reasons.push_back(std::format("work went unchecked ({})", join(gaps, ", ")));
+  if (!reasons.empty() || report.sum(&Process::buildsExecuted) != 0) return join(reasons, ", and ");
+
+  if (report.sum(&Process::buildsRecorded) != 0) return "cluster builds were recorded, but none was executed";
+  if (report.sum(&Process::queries) != 0) return "sizes were queried, but no cluster build was recorded";
+  return "the extension was enabled, but no cluster command was used";
 }
 
 }  // namespace
 
+bool Verdict::fails(const Rule& rule) const {
+  if (policy.allowUnchecked && rule.id == "CLASP-checks-incomplete") return false;
+  return rule.level <= policy.failOn;
+}
+
 uint64_t Verdict::failingFindings() const {
   uint64_t count = 0;
-  for (const auto& [rule, found] : report.findings) count += fails(rule.first) ? found.count : 0;
+  for (const auto& [rule, found] : report.findings) count += fails(rule) ? found.count : 0;
   return count;
 }
 
@@ -56,36 +84,15 @@ ExitCode Verdict::exitCode() const {
   if (failingFindings() != 0) return kFindings;
   if (!report.damage.empty()) return kRunnerFailed;
   if (!commandFailure.empty()) return kCommandFailed;
-  return nothingValidated.empty() ? kPassed : kNothingValidated;
+  return !notValidated.empty() || failsAsUnchecked() ? kNotChecked : kPassed;
 }
 
-Verdict judge(Report report, const os::ExitStatus& status, Level failOn, LayerChoice layers) {
-  std::string idleness = status.startError || !report.damage.empty() ? "" : explainIdleness(report, layers);
-  return {std::move(report), failOn, explainFailure(status), std::move(idleness)};
-}
-
-std::string summarize(const Verdict& verdict) {
-  const Report& report = verdict.report;
-  std::string text;
-  for (const auto& [rule, found] : report.findings) {
-    text += std::format("vkclasp: {:>7} x {} {}\n", found.count, rule.first == Level::kError ? "error  " : "warning",
-                        rule.second);
-  }
-  if (report.ignored != 0) text += std::format("vkclasp: {:>7} x ignored\n", report.ignored);
-  if (report.activeDevices != 0) {
-    text += std::format(
-        "vkclasp: checked {} size queries and {} recorded builds; on the device, {} builds and {} records\n",
-        report.queries, report.buildsRecorded, report.buildsExecuted, report.records);
-  }
-  if (report.hostOnlyDevices != 0) {
-    text += std::format("vkclasp: unchecked: GPU memory on {} of {} devices, which had no device checks\n",
-                        report.hostOnlyDevices, report.activeDevices);
-  }
-  if (report.hadKhronos) text += "vkclasp: Khronos' layer prints its own findings, which are not counted here\n";
-  for (const auto& [reason, count] : report.unchecked) {
-    text += std::format("vkclasp: unchecked: {} x {}\n", count, reason);
-  }
-  return text + std::format("vkclasp: {}.\n", conclusion(verdict));
+Verdict judge(Report report, const os::ExitStatus& status, Stragglers stragglers, const Policy& policy) {
+  Verdict verdict = {std::move(report), policy, stragglers, explainFailure(status)};
+  if (status.startError || !verdict.report.damage.empty()) return verdict;
+  verdict.notValidated = explainAbsence(verdict.report, stragglers, policy.layers);
+  if (verdict.report.sum(&Process::activeDevices) != 0) verdict.uncheckedWork = explainUncheckedWork(verdict.report);
+  return verdict;
 }
 
 }  // namespace clasp::runner

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "base/os/os.h"
 #include "environment.h"
 #include "report.h"
+#include "stragglers.h"
 
 namespace clasp::runner {
 
@@ -12,25 +12,35 @@ enum ExitCode : uint8_t {
   kPassed = 0,
   kFindings = 1,
   kCommandFailed = 2,
-  kNothingValidated = 3,
+  kNotChecked = 3,
   /// vkclasp was misused, or could not record or read the findings.
   kRunnerFailed = 4,
 };
 
-/// How a run went. Each reason is empty unless the run failed in that way.
+/// What the user asks of a run.
+struct Policy {
+  LayerChoice layers;
+  Level failOn = Level::kError;
+  bool allowUnchecked = false;
+};
+
+/// How a run went. Each reason is empty unless the run went wrong in that way.
 struct Verdict {
   Report report;
-  Level failOn = Level::kError;
+  Policy policy;
+  Stragglers stragglers = Stragglers::kNone;
   std::string commandFailure;
-  std::string nothingValidated;
+  /// No option accepts this one.
+  std::string notValidated;
+  std::string uncheckedWork;
 
-  bool fails(Level level) const { return level <= failOn; }
+  bool fails(const Rule& rule) const;
   uint64_t failingFindings() const;
+  bool failsAsUnchecked() const { return !uncheckedWork.empty() && !policy.allowUnchecked; }
   /// Findings come first, because they are the likely cause of a crash.
   ExitCode exitCode() const;
 };
 
-Verdict judge(Report report, const os::ExitStatus& status, Level failOn, LayerChoice layers);
-std::string summarize(const Verdict& verdict);
+Verdict judge(Report report, const os::ExitStatus& status, Stragglers stragglers, const Policy& policy);
 
 }  // namespace clasp::runner
