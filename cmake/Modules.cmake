@@ -4,7 +4,7 @@
 # Its compute shaders become the arrays k<Name>Shader in "spirv/<folder>.h".
 # clasp_add_module(FOLDER [USES <folders>] [LINKS <targets>] [GENERATED <files>] [EXCEPT <regular expression>])
 function(clasp_add_module folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "USES;LINKS;GENERATED")
+  cmake_parse_arguments(PARSE_ARGN arg "" "EXCEPT" "USES;LINKS;GENERATED")
   set(root "${PROJECT_SOURCE_DIR}/layer/${folder}")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${root}/*.cpp")
   if(arg_EXCEPT)

@@ -158,7 +158,7 @@ TEST_F(Execution, FindingsArriveEvenIfTheProgramNeverWaits) {
   record();
   kit::check(commands.submit());
   Messages messages;
-  while ((messages = program.take()).empty()) std::this_thread::yield();
+  while ((messages = program.take()).empty()) kit::check(vkQueueSubmit(device.queues[0], 0, nullptr, VK_NULL_HANDLE));
   EXPECT_ONLY(messages, "10488");
   kit::check(vkDeviceWaitIdle(device.handle));
 }

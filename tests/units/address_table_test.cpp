@@ -35,6 +35,8 @@ TEST(AddressTable, AgreesWithALinearSearch) {
       }
       const RangeMatch match =
           AddressTable::Reader(table).findRange(address, bytes, kRangeBuffer, kUsageStorage, kAnyTime);
+      ASSERT_EQ(lacksUsage(match, kUsageStorage), best.first == kFitWrongUsage) << "step " << step;
+      if (best.first == kFitWrongUsage) best.first = best.second < bytes ? kFitTooShort : kFitGood;
       ASSERT_EQ(match.fit, best.first) << "step " << step;
       ASSERT_TRUE(match.fit == kFitGood ? match.room >= bytes : match.room == best.second) << "step " << step;
     }
@@ -46,8 +48,7 @@ TEST(BufferTracker, SparseResidencyAgreesWithAPageList) {
   constexpr uint64_t kPages = 64;
   constexpr VkDeviceAddress kStart = uint64_t{1} << 40;
   std::mt19937_64 random(2);
-  BufferListener listener;
-  BufferTracker tracker(listener);
+  BufferTracker tracker;
   const auto buffer = std::bit_cast<VkBuffer>(uint64_t{1});
   tracker.create(buffer, kPages * kPage, 0, kStart);
   std::array<VkDeviceMemory, kPages> pages{};
