@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/injected_memory.h"
+#include "gpu/packed_spirv.h"
 #include "vk/vulkan_util.h"
 
 namespace clasp {
@@ -10,6 +11,7 @@ namespace {
 
 /// Enough threads to fill a large GPU, and few enough that a pass with nothing to do is over in microseconds.
 constexpr uint32_t kGroupsOnGpu = 1280;
+static_assert(kGroupsOnGpu <= 1U << kGroupBits);
 /// A CPU has few threads to fill, and pays for each workgroup.
 constexpr uint32_t kGroupsOnCpu = 128;
 
@@ -61,9 +63,10 @@ VkPipeline GpuContext::compile(uint64_t key, const Pass& pass, uint32_t window) 
     layout_ = layout;
   }
 
+  const std::vector<uint32_t> code = unpackSpirv(pass.code);
   const VkShaderModuleCreateInfo source = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                           .codeSize = pass.code.size_bytes(),
-                                           .pCode = pass.code.data()};
+                                           .codeSize = code.size() * sizeof(uint32_t),
+                                           .pCode = code.data()};
   VkShaderModule module = VK_NULL_HANDLE;
   throwIfFailed(device.vk.CreateShaderModule(device.handle, &source, nullptr, &module));
 

@@ -25,7 +25,8 @@ void recordDispatches(const DeviceDispatch& vk, VkCommandBuffer commands, Scope 
     const auto base = static_cast<uint32_t>(step.arguments >> kArgumentShift);
     recordBarrier(vk, commands, std::exchange(before, kPassWrites), kPassAccess);
     vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, step.pipeline);
-    vk.CmdDispatchBase(commands, 0, base & kBaseMask, base >> kBaseBits & kBaseMask, step.groups, 1, 1);
+    const auto high = static_cast<uint32_t>(step.arguments >> kHighShift << kGroupBits) & kBaseMask;
+    vk.CmdDispatchBase(commands, high, base & kBaseMask, base >> kBaseBits & kBaseMask, step.groups, 1, 1);
   }
   recordBarrier(vk, commands, kPassWrites, after);
 }

@@ -14,7 +14,7 @@ layout(constant_id = 2) const bool kRunsOnCpu = false;
 const uint kNone = 0xFFFFFFFFu;
 
 uint laneIndex() { return gl_LocalInvocationID.x; }
-uint groupIndex() { return gl_WorkGroupID.x; }
+uint groupIndex() { return gl_WorkGroupID.x % (1u << kGroupBits); }
 uint groupCount() { return gl_NumWorkGroups.x; }
 uint threadIndex() { return groupIndex() * kGroupSize + laneIndex(); }
 uint threadCount() { return groupCount() * kGroupSize; }
@@ -25,10 +25,14 @@ uint64_t perLane(uint64_t address) {
   return kRunsOnCpu ? address + (laneIndex() & (gl_NumWorkGroups.y - 1u)) : address;
 }
 
-uint64_t argumentAddress() {
+/// The same in every lane, which makes llvmpipe's code far smaller. What is read through it must always be there.
+uint64_t uniformArgumentAddress() {
   uint base = gl_WorkGroupID.z << kBaseBits | gl_WorkGroupID.y;
-  return perLane(packUint2x32(uvec2(0u, kWindow << (kWindowShift - 32u))) | uint64_t(base) << kArgumentShift);
+  uint high = kWindow << kWindowShift - 32u | gl_WorkGroupID.x >> kGroupBits << kHighShift - 32u;
+  return packUint2x32(uvec2(0u, high)) | uint64_t(base) << kArgumentShift;
 }
+
+uint64_t argumentAddress() { return perLane(uniformArgumentAddress()); }
 
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer Word { uint value; };
 layout(buffer_reference, std430, buffer_reference_align = 4) coherent buffer SharedWord { uint value; };

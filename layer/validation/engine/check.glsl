@@ -37,9 +37,10 @@ shared bool groupIsIdle;
 
 /// Returns false if the pass must do nothing. All of a workgroup gets the same answer.
 bool startGroup() {
-  commandAddress = argumentAddress();
+  commandAddress = uniformArgumentAddress();
   contextAddress = COMMAND.context;
-  workAddress = COMMAND.work;
+  // An idle command may have no Work, and llvmpipe reads it all the same.
+  workAddress = COMMAND.work != 0u ? COMMAND.work : CONTEXT.ledger;
   if (laneIndex() < kDeviceGapCount) groupGaps[laneIndex()] = 0u;
   if (laneIndex() < 4u) groupTotals[laneIndex()] = 0u;
   if (laneIndex() == 0u) groupIsIdle = LIVE_COMMAND.idle != 0u;

@@ -11,7 +11,7 @@ CLASP_SHARED_BEGIN(clasp::validation)
 
 const uint32_t kBlockBytes = 4096u;
 const uint32_t kBlocksPerChunk = 256u;
-const uint32_t kMostChunks = 16384u;
+const uint32_t kMostChunks = 4096u;
 const uint32_t kFreeLists = 64u;
 const uint32_t kTrees = 2048u;
 

@@ -10,7 +10,7 @@ layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Ea
 
 /// For one lane of a command's first pass.
 void beginLedger() {
-  ledgerAddress = perLane(CONTEXT.ledger);
+  ledgerAddress = CONTEXT.ledger;
   TableRootRef tableRoot = TableRootRef(CONTEXT.tableRoot);
   ViewRef(workAddress).value =
       LedgerView(atomicAdd(ROOT.serial, 1u) + 1u, tableRoot.root.clock, tableRoot.root.lastRelease,
@@ -21,7 +21,7 @@ void beginLedger() {
 /// As startPass().
 bool startLedgerPass() {
   bool runs = startPass();
-  ledgerAddress = perLane(CONTEXT.ledger);
+  ledgerAddress = CONTEXT.ledger;
   if (runs) {
     granuleShift = VIEW.granuleShift;
     blockCapacity = VIEW.capacity;

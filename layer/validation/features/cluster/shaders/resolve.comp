@@ -147,7 +147,7 @@ void main() {
   if (lane < kOperandCount) groupAddresses[lane] = groupBytes[lane] = 0u;
   if (lane == 0u) groupRecords = groupAmongObjects = 0u;
   bool runs = beginCommand();
-  ledgerAddress = perLane(CONTEXT.ledger);
+  ledgerAddress = CONTEXT.ledger;
   // On a lane that runs beside the others, not after them.
   if (runs && lane == kGroupSize - 1u) beginLedger();
   bool counted = runs ? resolveOperands() : lane != kCountWord;
