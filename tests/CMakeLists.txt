@@ -40,6 +40,7 @@ target_link_libraries(clasp_test_support PUBLIC clasp_workbench GTest::gtest)
 # The tests' own code runs once, so optimising it would cost more than it saves.
 target_compile_options(clasp_test_support PUBLIC -O0)
 clasp_add_shaders(clasp_test_support 1.2 SOURCES shaders/descriptor.comp shaders/poke.comp shaders/ray_query.comp
+  shaders/ray_query.vert
   ../tools/demo/shaders/trace.rchit ../tools/demo/shaders/trace.rgen ../tools/demo/shaders/trace.rmiss)
 
 # The tests list the rules that fire in one file, which the coverage test reads last.
@@ -57,6 +58,8 @@ function(clasp_add_suite target)
     LABELS ${target} FIXTURES_REQUIRED no_fired_rules FIXTURES_SETUP fired_rules)
 endfunction()
 clasp_add_suite(clasp-hardening-tests hardening/*.cpp)
+clasp_add_suite(clasp-scale-tests scale/*.cpp)
+clasp_add_suite(clasp-model-tests model/*.cpp)
 clasp_add_suite(clasp-allocation-tests allocations/*.cpp)
 clasp_add_suite(clasp-tests
   device/*.cpp history/*.cpp loading/*.cpp report/*.cpp rules/*.cpp simulator/*.cpp units/*.cpp)
@@ -65,7 +68,10 @@ file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/paths.json" CONTENT "{
   \"build\": \"${PROJECT_BINARY_DIR}\", \"registry\": \"${CLASP_REGISTRY_DIR}\", \"lavapipe\": \"${CLASP_LAVAPIPE}\",
   \"khronos\": \"${CLASP_KHRONOS_LAYER_DIR}\", \"loader\": \"${CLASP_VULKAN_LOADER}\", \"cmake\": \"${CMAKE_COMMAND}\"
 }")
-set(scripts coverage documents notices setup)
+get_property(modules GLOBAL PROPERTY CLASP_MODULES)
+list(JOIN modules "\n" modules)
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/modules.txt" "${modules}\n")
+set(scripts layout coverage documents notices setup)
 if(CLASP_BUILD_DEMO)
   list(APPEND scripts demo packages vkclasp vkclasp_callbacks vkclasp_checked vkclasp_khronos vkclasp_processes
     vkclasp_settings)

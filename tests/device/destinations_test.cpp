@@ -10,9 +10,10 @@ struct Destinations : testing::Test {
 };
 
 TEST_F(Destinations, MustBeInStorageForObjects) {
+  const kit::Buffer plain(program.device, 1 << 16, kit::kStorage);
   for (const Op op : kOps) {
     const Operation& operation = program.any(op, kExplicit);
-    for (const VkDeviceAddress address : {VkDeviceAddress{0}, kNowhere, operation.records.address}) {
+    for (const VkDeviceAddress address : {VkDeviceAddress{0}, kNowhere, plain.address}) {
       operation.address(1) = address;
       EXPECT_ONLY(program.run(operation), "pCommandInfos-12382") << "opType " << op;
     }
@@ -67,19 +68,16 @@ TEST_F(Destinations, MustNotOverlapEvenWithoutASizeArray) {
   }
 }
 
-TEST_F(Destinations, MustNotOverlapInAnyOrderWhileTheLedgerIsSweptOrNot) {
-  for (const bool sweeps : {false, true}) {
-    for (const Op op : kOps) {
-      for (const bool reversed : {false, true}) {
-        const Operation& operation = program.any(op, kExplicit);
-        if (sweeps) kit::Buffer(program.device, 1, kit::kObjects).destroy();
-        const auto destinations = operation.addresses.as<VkDeviceAddress>();
-        if (reversed) std::ranges::reverse(destinations);
-        EXPECT_SILENT(program.run(operation));
-        const bool isFine = op == kTemplate || op == kGetIndices;
-        *std::ranges::max_element(destinations) -= op == kBottomLevel ? 256 : isFine ? 32 : 128;
-        EXPECT_ONLY(program.run(operation), "opMode-12315") << "opType " << op << ", reversed " << reversed;
-      }
+TEST_F(Destinations, MustNotOverlapInAnyOrder) {
+  for (const Op op : kOps) {
+    for (const bool reversed : {false, true}) {
+      const Operation& operation = program.any(op, kExplicit);
+      const auto destinations = operation.addresses.as<VkDeviceAddress>();
+      if (reversed) std::ranges::reverse(destinations);
+      EXPECT_SILENT(program.run(operation));
+      const bool isFine = op == kTemplate || op == kGetIndices;
+      *std::ranges::max_element(destinations) -= op == kBottomLevel ? 256 : isFine ? 32 : 128;
+      EXPECT_ONLY(program.run(operation), "opMode-12315") << "opType " << op << ", reversed " << reversed;
     }
   }
 }

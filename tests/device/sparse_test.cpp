@@ -68,9 +68,25 @@ TEST_F(Sparse, ObjectsGoWithTheirPage) {
   bindPage(0, VK_NULL_HANDLE);
   EXPECT_ONLY(program.run(bottomLevel), "CLASP-reference-invalid");
   bindPage(0, memory.handle);
-  EXPECT_ONLY(program.run(bottomLevel), "CLASP-object-missing");
+  EXPECT_ONLY(program.run(bottomLevel), "CLASP-reference-not-cluster");
   memory.free();
   EXPECT_ONLY(program.run(bottomLevel), "CLASP-reference-invalid");
+}
+
+TEST_F(Sparse, ObjectsGoWithAnyOfTheirPages) {
+  const Operation& bottomLevel = program.bottomLevel(cluster, kImplicit, 1);
+  const kit::Memory other(program.device, 4 * page, pool.requirements.memoryTypeBits, kit::Placement::kDeviceLocal);
+  bindPage(0, memory.handle);
+  for (const VkDeviceMemory replacement : {VkDeviceMemory{}, other.handle}) {
+    bindPage(1, memory.handle);
+    EXPECT_SILENT(buildAt(page - 128));
+    bindPage(1, memory.handle);
+    EXPECT_SILENT(program.run(bottomLevel));
+    bindPage(1, replacement);
+    const Messages messages = program.run(bottomLevel);
+    EXPECT_ONLY(messages, "CLASP-reference-not-cluster");
+    EXPECT_SAYS(messages, "freed or unbound");
+  }
 }
 
 TEST_F(Sparse, QueuedUnbindRaisesNoFalseAlarmForEarlierWork) {

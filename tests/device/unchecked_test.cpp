@@ -11,17 +11,16 @@ void expectUnchecked(const Messages& messages, const char* reason) {
 }
 
 TEST(Unchecked, BeyondTheMemoryBudget) {
-  Program program({.settings = {{"device_memory_budget", "8"}}, .simulator = {{"execute_builds", "false"}}});
-  EXPECT_LE(program.script.deviceBytes, 8 << 20);
+  Program program({.settings = {{"device_memory_budget", "8"}}, .layers = kWithoutKhronos});
   Operation& large = program.clusters(kImplicit, {400'000, 1, 3});
   large.info.dstAddressesArray = large.info.dstSizesArray = {};
-  const int64_t before = program.script.deviceBytes;
-  expectUnchecked(program.record(large), "device_memory_budget");
-  EXPECT_SILENT(program.record(large));
+  Operation& small = program.clusters(kComputeSizes);
+  const int64_t programsOwn = program.script.deviceBytes;
+  EXPECT_SAYS(program.run(large), "device_memory_budget");
+  EXPECT_SILENT(program.run(large));
   EXPECT_EQ(program.script.builds, 2);
-  EXPECT_LT(program.script.deviceBytes - before, 1 << 20);
+  EXPECT_LE(program.script.deviceBytes - programsOwn, 8 << 20);
 
-  const Operation& small = program.clusters(kComputeSizes);
   small.record<ClusterRecord>(0).indexType = 0;
   EXPECT_ONLY(program.run(small), "10491");
 }

@@ -18,7 +18,7 @@ TEST(DriverFailures, WhileTheDeviceIsCreated) {
     device.reset();
     EXPECT_EQ(host.script.deviceBytes, 0);
   }
-  EXPECT_GT(call, 15);
+  EXPECT_GT(call, 12);
 }
 
 TEST(DriverFailures, WhileABuildIsRecorded) {

@@ -87,17 +87,28 @@ TEST_F(Moves, MayNotOverlapTheirSourcesWhenTheySaySo) {
   }
 }
 
-TEST_F(Moves, SourceStaysUsableOnlyWithNoMoveOverlap) {
-  Operation& move = program.move(clusters);
+TEST_F(Moves, OnlyOverlapClobbersASource) {
+  Operation& move = program.move(clusters, kExplicit);
   const Operation& bottomLevel = program.bottomLevel(clusters);
   move.storedCount() = 1;
-  program.execute(move);
-  EXPECT_SILENT(program.run(bottomLevel));
-  move.move.noMoveOverlap = VK_FALSE;
+  for (const VkBool32 noOverlap : {VK_TRUE, VK_FALSE}) {
+    move.move.noMoveOverlap = noOverlap;
+    program.execute(move);
+    EXPECT_SILENT(program.run(bottomLevel));
+  }
+  move.record<VkDeviceAddress>(0) = clusters.address(3);
+  move.address(0) = clusters.address(3) - 128;
   program.execute(move);
   const Messages messages = program.run(bottomLevel);
-  EXPECT_ONLY(messages, "CLASP-object-missing");
-  EXPECT_SAYS(messages, "has since been moved away");
+  EXPECT_ONLY(messages, "CLASP-reference-not-cluster", "CLASP-reference-not-cluster");
+  EXPECT_SAYS(messages, "from move #");
+}
+
+TEST_F(Moves, MayUpdateTheirOwnRecords) {
+  Operation& move = program.move(clusters);
+  move.info.dstAddressesArray = move.info.srcInfosArray;
+  EXPECT_ONLY(program.run(move), "12381");
+  EXPECT_EQ(move.record<VkDeviceAddress>(0), move.objects->address);
 }
 
 }  // namespace

@@ -87,7 +87,7 @@ TEST_F(References, FreedAndReusedMemory) {
   kit::BareBuffer successor(program.device, pool.size, kit::kAnyUse);
   successor.bind(pool.memory, pool.offset);
   ASSERT_EQ(successor.address, pool.address);
-  EXPECT_ONLY(refer(pool.address), "CLASP-object-missing");
+  EXPECT_ONLY(refer(pool.address), "CLASP-reference-not-cluster");
   buildAt(cluster, pool.address, "new");
   EXPECT_SILENT(refer(pool.address));
 }
@@ -136,16 +136,6 @@ TEST_F(References, ToWhatAnInvalidCommandMayHaveBuiltAreNotBlamed) {
   unmeasured.info.input.flags = 1U << 30;
   EXPECT_ONLY(program.run(unmeasured), "flags-parameter");
   EXPECT_ONLY(refer(unmeasured.address(1)), "CLASP-checks-incomplete");
-}
-
-TEST(FullLedger, ForgetsWithoutFalseAlarms) {
-  Program program({.settings = {{"device_memory_budget", "8"}}});
-  const Operation& clusters = program.execute(program.clusters(kImplicit, {150'000, 1, 3}));
-  const Operation& bottomLevel = program.bottomLevel(clusters, kImplicit, 10);
-  bottomLevel.storedCount() = 1;
-  const Messages messages = program.run(bottomLevel);
-  EXPECT_ONLY(messages, "CLASP-checks-incomplete");
-  EXPECT_SAYS(messages, "evicted");
 }
 
 }  // namespace

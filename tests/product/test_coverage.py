@@ -1,4 +1,4 @@
-"""Every VUID of the extension is in the catalogue, and every rule in the catalogue has fired in a test."""
+"""Every VUID of the extension is in the catalogue, and every fault in the catalogue has fired in a test."""
 
 import json
 import re
@@ -16,6 +16,10 @@ EXCEPTED = {vuid for exception in CATALOGUE["exceptions"] for vuid in exception[
 REGISTRY = catalogue.valid_usage(PATHS["registry"])
 # Registries up to 1.4.341 have the retired 12307 in place of the other two.
 UNSETTLED = ("-12307", "-12381", "-12382")
+FIRED = {}
+for line in set((BUILD / "tests/fired_rules.txt").read_text(errors="replace").splitlines()):
+    rule_id, _, text = line.partition(" ")
+    FIRED.setdefault(rule_id, []).append(text)
 
 
 class Coverage(unittest.TestCase):
@@ -34,9 +38,16 @@ class Coverage(unittest.TestCase):
         self.assertEqual(vuids - REGISTRY.keys(), set())
 
     def test_every_rule_has_fired(self):
-        fired = set((BUILD / "tests/fired_rules.txt").read_text().split())
-        self.assertEqual(IMPLEMENTED - fired, set())
-        self.assertLessEqual({e["reported_as"] for e in CATALOGUE["exceptions"] if "reported_as" in e}, fired)
+        self.assertEqual(IMPLEMENTED - FIRED.keys(), set())
+        self.assertLessEqual({e["reported_as"] for e in CATALOGUE["exceptions"] if "reported_as" in e}, FIRED.keys())
+
+    def test_the_text_of_every_fault_has_been_seen(self):
+        def was_seen(fault):
+            pattern = re.compile(".*".join(map(re.escape, re.split(r"\{[^}]*\}", fault.text))))
+            texts = [text for key in ("id", "template_id") for text in FIRED.get(fault.rule.get(key), [])]
+            return any(map(pattern.search, texts))
+
+        self.assertEqual([fault.name for fault in catalogue.faults(CATALOGUE) if not was_seen(fault)], [])
 
 
 if __name__ == "__main__":

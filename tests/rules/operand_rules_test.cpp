@@ -88,6 +88,7 @@ TEST_P(OperandRules, AddressArray) {
   Operation& given = program.clusters(kExplicit);
   EXPECT_ONLY(runWith(given, kAddresses, 0), "opMode-12313");
   EXPECT_ONLY(runWith(given, kAddresses, kNowhere), "opMode-12313");
+  std::ranges::copy(given.addresses.as<VkDeviceAddress>(), useless.as<VkDeviceAddress>().begin());
   EXPECT_ONLY(runWith(given, kAddresses, useless.address), "pCommandInfos-12381");
 
   Operation& returned = program.clusters();

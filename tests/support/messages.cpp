@@ -4,6 +4,7 @@
 #include <format>
 #include <fstream>
 
+#include "base/text.h"
 #include "support/environment.h"
 
 namespace clasp::test {
@@ -56,7 +57,7 @@ testing::AssertionResult areOnly(const Messages& messages, std::vector<std::stri
                                     [&](const std::string& ending) { return message.id.ends_with(ending); });
     if (match == idEndings.end()) return failure();
     idEndings.erase(match);
-    fired += message.id + "\n";
+    fired += message.id + " " + join(split(message.text, "\n"), " ") + "\n";
   }
   if (!idEndings.empty()) return failure();
   if (!fired.empty()) std::ofstream(buildFolder() / "tests/fired_rules.txt", std::ios::app) << fired;

@@ -12,6 +12,9 @@ constexpr uint32_t kDescriptorWords[] = {
 constexpr uint32_t kRayQueryWords[] = {
 #include "spirv/clasp_test_support/ray_query.comp.inc"
 };
+constexpr uint32_t kQueryingVertexCode[] = {
+#include "spirv/clasp_test_support/ray_query.vert.inc"
+};
 constexpr uint32_t kGenerationWords[] = {
 #include "spirv/clasp_test_support/trace.rgen.inc"
 };
@@ -39,6 +42,7 @@ VkAccelerationStructureGeometryKHR triangleAt(VkDeviceAddress vertices) {
 constinit const kit::Spirv kPokeShader = kPokeWords;
 constinit const kit::Spirv kDescriptorShader = kDescriptorWords;
 constinit const kit::Spirv kRayQueryShader = kRayQueryWords;
+const kit::Spirv kQueryingVertexShader = kQueryingVertexCode;
 constinit const kit::RayShaders kRayShaders = {kGenerationWords, kMissWords, kHitWords};
 
 OrdinaryTriangle::OrdinaryTriangle(const kit::Device& device)

@@ -7,6 +7,7 @@ namespace clasp::test {
 extern const kit::Spirv kPokeShader;
 extern const kit::Spirv kDescriptorShader;
 extern const kit::Spirv kRayQueryShader;
+extern const kit::Spirv kQueryingVertexShader;
 /// The demo's. Their push constants are the addresses of a TLAS and of an image of cluster IDs.
 extern const kit::RayShaders kRayShaders;
 

@@ -74,12 +74,11 @@ void BufferTracker::inheritFromAliases(VkBuffer handle, const Buffer& buffer) {
   }
 }
 
-void BufferTracker::bequeathToAlias(const Buffer& buffer, uint32_t since) {
-  const RangeMatch alias =
-      AddressTable::Reader(table_).findRange(buffer.address, buffer.size, kRangeBuffer, 0, kAnyTime);
-  if (alias.fit != kFitGood || alias.since <= since) return;
-  addHeritage(std::bit_cast<VkBuffer>(table_.objectOf(alias.owner)), buffer.address, buffer.address + buffer.size,
-              since);
+void BufferTracker::bequeathToAlias(const Range& range) {
+  const RangeMatch alias = AddressTable::Reader(table_).findRange(range.start, range.size, kRangeBuffer, 0, kAnyTime);
+  if (alias.fit != kFitGood || alias.since <= range.since) return;
+  addHeritage(std::bit_cast<VkBuffer>(table_.objectOf(alias.owner)), range.start, range.start + range.size,
+              range.since);
 }
 
 void BufferTracker::addHeritage(VkBuffer heir, VkDeviceAddress start, VkDeviceAddress end, uint32_t since) {
@@ -132,14 +131,15 @@ void BufferTracker::countRange(const Range& range, uint64_t sign) {
 
 void BufferTracker::release(VkBuffer handle, Buffer& buffer, Release cause) {
   if (!buffer.binding) return;
-  const uint32_t since = table_.rangeOf(buffer.binding->range).since;
+  const Range whole = table_.rangeOf(buffer.binding->range);
   removeBinding(*buffer.binding);
   buffer.binding.reset();
-  for (auto part = heritage_.find(handle); part != heritage_.end() && part->first == handle;
-       part = heritage_.erase(part)) {
-    table_.erase(part->second);
+  while (const auto node = heritage_.extract(handle)) {
+    const Range inherited = table_.rangeOf(node.mapped());
+    table_.erase(node.mapped());
+    bequeathToAlias(inherited);
   }
-  if (mirror_ != nullptr && (buffer.flags & kUsageObjectStorage) != 0) bequeathToAlias(buffer, since);
+  if (mirror_ != nullptr && (buffer.flags & kUsageObjectStorage) != 0) bequeathToAlias(whole);
   noteRelease(buffer.flags);
   addressesReleased({handle, buffer.address, buffer.size}, cause);
 }

@@ -151,7 +151,7 @@ class BufferTracker {
   void giveUp() noexcept;
   void bindAt(VkBuffer handle, Buffer& buffer, VkDeviceAddress address);
   void inheritFromAliases(VkBuffer handle, const Buffer& buffer);
-  void bequeathToAlias(const Buffer& buffer, uint32_t since);
+  void bequeathToAlias(const Range& range);
   void addHeritage(VkBuffer heir, VkDeviceAddress start, VkDeviceAddress end, uint32_t since);
   uint32_t tick();
   void noteRelease(uint32_t flags);
