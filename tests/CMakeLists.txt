@@ -64,6 +64,13 @@ clasp_add_suite(clasp-allocation-tests allocations/*.cpp)
 clasp_add_suite(clasp-tests
   device/*.cpp history/*.cpp loading/*.cpp report/*.cpp rules/*.cpp simulator/*.cpp units/*.cpp)
 
+# Loaders differ in how they order layers, so the system's is tried too. A sanitizer's runtime must be loaded first.
+set(system_loader "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libvulkan.so.1")
+if(EXISTS "${system_loader}" AND NOT CLASP_SANITIZE)
+  add_test(NAME order_on_the_system_loader COMMAND clasp-tests --gtest_filter=Order.*)
+  set_tests_properties(order_on_the_system_loader PROPERTIES ENVIRONMENT "LD_PRELOAD=${system_loader}" TIMEOUT 600)
+endif()
+
 file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/paths.json" CONTENT "{
   \"build\": \"${PROJECT_BINARY_DIR}\", \"registry\": \"${CLASP_REGISTRY_DIR}\", \"lavapipe\": \"${CLASP_LAVAPIPE}\",
   \"khronos\": \"${CLASP_KHRONOS_LAYER_DIR}\", \"loader\": \"${CLASP_VULKAN_LOADER}\", \"cmake\": \"${CMAKE_COMMAND}\"
@@ -74,7 +81,7 @@ file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/modules.txt" "${modules}\n")
 set(scripts layout coverage documents notices setup)
 if(CLASP_BUILD_DEMO)
   list(APPEND scripts demo packages vkclasp vkclasp_callbacks vkclasp_checked vkclasp_khronos vkclasp_processes
-    vkclasp_settings)
+    vkclasp_settings vkclasp_vkconfig)
   clasp_add_test_program(clasp-scenario product/scenario.cpp)
 endif()
 foreach(script IN LISTS scripts)

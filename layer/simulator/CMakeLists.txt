@@ -9,3 +9,4 @@ add_library(clasp_simulator OBJECT ${sources})
 target_link_libraries(clasp_simulator PUBLIC ${features})
 
 clasp_add_layer(VkLayer_clasp_simulator "${description}" clasp_simulator ROOT "${PROJECT_BINARY_DIR}")
+target_compile_definitions(VkLayer_clasp_simulator PRIVATE CLASP_HAS_FRONT)

@@ -21,8 +21,13 @@ vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct
   if (pVersionStruct->loaderLayerInterfaceVersion < 2) return VK_ERROR_INITIALIZATION_FAILED;
   clasp::os::pinLibrary();
   pVersionStruct->loaderLayerInterfaceVersion = 2;
+#ifdef CLASP_HAS_FRONT
+  pVersionStruct->pfnGetInstanceProcAddr = clasp::frontInstanceProcAddr;
+  pVersionStruct->pfnGetDeviceProcAddr = clasp::frontDeviceProcAddr;
+#else
   pVersionStruct->pfnGetInstanceProcAddr = clasp::getInstanceProcAddr;
   pVersionStruct->pfnGetDeviceProcAddr = clasp::getDeviceProcAddr;
+#endif
   pVersionStruct->pfnGetPhysicalDeviceProcAddr = nullptr;
   return VK_SUCCESS;
 }

@@ -14,13 +14,6 @@ struct LiveDevices {
 };
 Immortal<LiveDevices> liveDevices;
 
-template <typename LoaderInfo>
-LoaderInfo* findLoaderInfo(const void* chain, VkStructureType type, VkLayerFunction function) {
-  const auto* info = findInChain<LoaderInfo>(chain, type);
-  while (info != nullptr && info->function != function) info = findInChain<LoaderInfo>(info->pNext, type);
-  return const_cast<LoaderInfo*>(info);  // The loader expects each layer to advance its link.
-}
-
 const Hook* findHook(HookTable table, std::string_view name) {
   const bool hasSuffix = name.ends_with("KHR") || name.ends_with("EXT");
   const std::string_view core = hasSuffix ? name.substr(0, name.size() - 3) : name;

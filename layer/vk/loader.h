@@ -19,6 +19,13 @@ class Instance;
 /// A dispatchable handle starts with the loader's dispatch pointer, which it shares with its parent.
 inline uint64_t dispatchKey(const void* handle) { return handleBits(*static_cast<const void* const*>(handle)); }
 
+template <typename LoaderInfo>
+LoaderInfo* findLoaderInfo(const void* chain, VkStructureType type, VkLayerFunction function) {
+  const auto* info = findInChain<LoaderInfo>(chain, type);
+  while (info != nullptr && info->function != function) info = findInChain<LoaderInfo>(info->pNext, type);
+  return const_cast<LoaderInfo*>(info);  // The loader expects each layer to advance its link.
+}
+
 /// See feature.h.
 class FeatureBase {
  public:
@@ -111,5 +118,8 @@ std::unique_ptr<Instance> makeInstance(const VkInstanceCreateInfo& info);
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getInstanceProcAddr(VkInstance instance, const char* name);
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice device, const char* name);
+/// A layer built with CLASP_HAS_FRONT defines these, and the loader gets them in place of the two above.
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL frontInstanceProcAddr(VkInstance instance, const char* name);
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL frontDeviceProcAddr(VkDevice device, const char* name);
 
 }  // namespace clasp

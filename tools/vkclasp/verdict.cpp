@@ -20,7 +20,10 @@ std::string explainIdleness(const Report& report, LayerChoice layers) {
     return "the layer was never loaded. The command may have created no Vulkan instance, found no driver, cleared its "
            "environment or run with elevated privileges; VK_LOADER_DEBUG=error,layer shows what the loader did";
   }
-  const char* advice = layers.simulate ? "" : ". If no device here has it, add --simulate";
+  std::string advice = layers.simulate ? "" : ". If no device here has it, add --simulate";
+  if (const auto obstacles = obstaclesToLoading(); layers.simulate && !obstacles.empty()) {
+    advice = ". The simulator may not have been loaded: " + join(obstacles, ", and ");
+  }
   return std::format(
       "the layer was loaded, but {} VK_NV_cluster_acceleration_structure{}",
       report.sum(&Process::idleDevices) == 0 ? "no device was created, perhaps for want of" : "no device enabled",
