@@ -20,6 +20,21 @@ TEST_F(Destinations, MustBeInStorageForObjects) {
   }
 }
 
+TEST_F(Destinations, OfEmptyRecordsAreJudgedToo) {
+  Operation& clusters = program.clusters(kExplicit);
+  clusters.record<ClusterRecord>(1).triangleCount = 0;
+  EXPECT_SILENT(program.run(clusters));
+  Operation& bottomLevel = program.bottomLevel(clusters, kExplicit);
+  bottomLevel.record<BottomLevelRecord>(1).clusterReferencesCount = 0;
+  for (const Operation* operation : {&bottomLevel, &clusters}) {
+    EXPECT_SILENT(program.run(*operation));
+    operation->address(1) = kNowhere;
+    EXPECT_ONLY(program.run(*operation), "12382");
+    operation->address(1) = 0;
+    EXPECT_ONLY(program.run(*operation), "CLASP-destination-null");
+  }
+}
+
 TEST_F(Destinations, HaveTheAlignmentOfTheirObjects) {
   const std::tuple<Op, uint32_t, const char*> cases[] = {{kCluster, 128, "input-12317"},
                                                          {kTemplate, 32, "input-12318"},

@@ -68,6 +68,14 @@ TEST_F(TemplateUse, VerticesMustBeInABuffer) {
   EXPECT_ONLY(run(), "VkStridedDeviceAddressNV-startAddress-parameter");
 }
 
+TEST_F(TemplateUse, AStrideOfZeroMeansPacked) {
+  VkStridedDeviceAddressNV& vertices = instantiate().vertexBuffer;
+  vertices = {operation->vertices->address + operation->vertices->size - 72, 0};
+  EXPECT_SILENT(run());
+  vertices.startAddress += 4;
+  EXPECT_ONLY(run(), "CLASP-vertices-overrun");
+}
+
 TEST_F(TemplateUse, VertexFormatIsTheTemplates) {
   instantiate();
   operation->storedCount() = 1;

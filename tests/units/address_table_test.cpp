@@ -1,6 +1,7 @@
 // The address table and the tracker above it, against plain lists.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "track/addresses/buffer_tracker.h"

@@ -50,9 +50,9 @@ uint findLeaf(uint array, uint64_t address) {
   uint link = kNoBlock;
   [[dont_unroll]] for (uint probe = 0u; probe < kMostTreeProbes; ++probe) {
     uint tree = (firstTreeFor(key) + probe) % kTrees;
-    uint found = EARLIER_ROOT.trees[2u * tree];
-    if (found == key) link = EARLIER_ROOT.trees[2u * tree + 1u];
-    if (found == key || found == 0u) break;
+    uvec2 found = Pair(ledgerAddress + kTreesOffset + 8u * tree).value;
+    if (found.x == key) link = found.y;
+    if (found.x == key || found.x == 0u) break;
   }
   if (link >= kFirstBlock) link = Word(blockAddress(link) + 4u * ((uint(leaf) >> kLinkBits) % kLinks)).value;
   if (link >= kFirstBlock) link = Word(blockAddress(link) + 4u * (uint(leaf) % kLinks)).value;

@@ -36,8 +36,18 @@ uvec2 loadUnit(uint64_t address, uint scale, uint unit) {
   return place != 0u ? Pair(place).value : uvec2(0u);
 }
 
-bool storeUnit(uint64_t address, uint scale, uint unit, uvec2 value) {
-  uint64_t place = placeOfUnit(address, scale, unit, true);
-  if (place != 0u) Pair(place).value = value;
-  return place != 0u;
+/// Stores the units from `first` to before `end`, out of an array of all the object's. False if there is no memory.
+bool storeUnits(uint64_t address, uint scale, uint first, uint end, uint64_t array) {
+  const uint kRun = 8u;
+  [[dont_unroll]] for (uint unit = first; unit < end;) {
+    uint64_t place = placeOfUnit(address, scale, unit, true);
+    if (place == 0u) return false;
+    uint run = min(min(kRun, end - unit), (kBlockBytes - uint(place - lastFactsBlock)) / 8u);
+    // All the loads first, so that they are in flight together.
+    uvec2 values[kRun];
+    [[unroll]] for (uint i = 0u; i < kRun; ++i) values[i] = Pair(element(array, unit + min(i, run - 1u), 8u)).value;
+    [[unroll]] for (uint i = 0u; i < kRun; ++i) Pair(place + 8u * min(i, run - 1u)).value = values[i];
+    unit += run;
+  }
+  return true;
 }

@@ -58,7 +58,8 @@ struct LedgerRoot {
   uint32_t blocksPromised;
   uint32_t nextBlock;
   uint32_t freeBlocks;
-  uint32_t morePadding[25];
+  uint32_t reported[2];  // The status's blocksUsed and latestDoubt.
+  uint32_t morePadding[23];
   uint32_t freeLists[kFreeLists];
   uint32_t trees[2u * kTrees];  // Pairs of a key and a link.
   Doubts doubts[2];

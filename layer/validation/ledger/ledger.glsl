@@ -31,8 +31,12 @@ bool startLedgerPass() {
 
 /// For one lane of the last workgroup of a command that wrote to the ledger.
 void reportToHost() {
-  STATUS.blocksUsed = blocksUsed();
-  STATUS.latestDoubt = ROOT.doubts[kDeviceDoubts].latest;
+  uint used = blocksUsed();
+  uint latestDoubt = ROOT.doubts[kDeviceDoubts].latest;
+  // Writing to the host's memory takes microseconds, and is seldom needed.
+  if (used == ROOT.reported[0] && latestDoubt == ROOT.reported[1]) return;
+  ROOT.reported[0] = STATUS.blocksUsed = used;
+  ROOT.reported[1] = STATUS.latestDoubt = latestDoubt;
   memoryBarrierBuffer();
 }
 

@@ -20,6 +20,12 @@ class Ledger : public Feature<Ledger, ValidatedDevice> {
   /// The most that an object with facts needs beyond its shadow, if it lies far from any other.
   static constexpr uint64_t kLoneObjectBytes = uint64_t{3} * kBlockBytes;
 
+  /// For Demand::ledgerCeiling: what any objects and facts could take, in buffers of at least this size.
+  static uint64_t ceilingFor(const BufferTotals& totals, uint64_t leastBytes = 0) {
+    return 2 * shadowOf(std::max<uint64_t>(totals.objectBytes, leastBytes)) +
+           (totals.objectRanges + kBlocksPerChunk) * kLoneObjectBytes;
+  }
+
   /// The command buffer may write objects there, in a command that has no checks.
   static void noteUnseen(const CommandBuffer& buffer, AddressRange range);
   uint64_t capacityBytes() const { return uint64_t{capacity_} * kBlockBytes; }

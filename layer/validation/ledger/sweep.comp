@@ -65,7 +65,7 @@ void main() {
     state.value.freed = 0u;
   } else if (threadIndex() == 0u) {
     atomicAdd(ROOT.freeBlocks, state.value.freed);
-    STATUS.blocksUsed = blocksUsed();
+    ROOT.reported[0] = STATUS.blocksUsed = blocksUsed();
     if (state.value.table != 0u && tableRoot.root.entered == state.value.entered) {
       STATUS.blocksAfterSweep = blocksUsed();
       STATUS.sweptAt = state.value.lastRelease;

@@ -11,7 +11,10 @@ struct Stripe {
   uint64_t end;
   uint effect;
   uint killer;
-  uint array;  // For kReplaces: where the new entry will go.
+  // For kReplaces: where the new entry will go and, if overwrite() finds its bits and windows in place, its very cell.
+  uint array;
+  uint size;
+  uint64_t cell;
 };
 
 uint killerFor(uint number, uint cause) { return (number & kNumberMask) << kCauseBits | cause; }
@@ -30,7 +33,8 @@ void changeState(uint64_t cell, Entry entry, uint state) {
 }
 
 /// Returns the start of an object that this execution had marked as read and has now overwritten, or 0.
-uint64_t overwrite(Stripe stripe) {
+uint64_t overwrite(inout Stripe stripe) {
+  stripe.cell = 0u;
   uint64_t ownInput = 0u;
   uint64_t cursor = max(stripe.from, stripe.start + 1u);
   // First the write's own address, whose bit may be gone, then what covers it, and then what starts inside it.
@@ -61,8 +65,14 @@ uint64_t overwrite(Stripe stripe) {
     // A live object that starts here cannot also be covered by another.
     if (step == 0u && alive) step = 1u;
     if (start == stripe.start && stripe.effect == kReplaces) {
-      // An address has only one entry.
-      if (arrayFor(kindOf(entry), entry.size) != stripe.array) atomicCompSwap(Word(cell).value, entry.state, 0u);
+      if (arrayFor(kindOf(entry), entry.size) != stripe.array) {
+        // An address has only one entry.
+        atomicCompSwap(Word(cell).value, entry.state, 0u);
+      } else if (alive && stripe.size <= entry.size) {
+        // Most objects are rebuilt where they were, and nothing else can be inside a live one.
+        stripe.cell = cell;
+        break;
+      }
     } else if (alive || (copies && start >= stripe.start)) {
       changeState(cell, entry, state);
     }
@@ -76,18 +86,19 @@ bool enter(Stripe stripe, Entry entry) {
   // The entry, its bit, and then each window that the stripe runs into.
   [[dont_unroll]] for (uint step = stripe.from == stripe.start ? 0u : 2u; step < 2u || window < stripe.end; ++step) {
     uint64_t address = step < 2u ? stripe.start : window;
-    uint leaf = claimLeaf(step == 0u ? stripe.array : kStarts, address, step == 0u ? kSweptState : 0u);
+    uint leaf = kFirstBlock;
+    if (stripe.cell == 0u) leaf = claimLeaf(step == 0u ? stripe.array : kStarts, address, step == 0u ? kSweptState : 0u);
     if (leaf < kFirstBlock) return false;
     if (step == 0u) {
-      uint64_t cell = cellIn(leaf, stripe.array, address);
+      uint64_t cell = stripe.cell != 0u ? stripe.cell : cellIn(leaf, stripe.array, address);
       Entry old = loadEntry(cell);
       bool displaces = (old.build & ~0u << 28u) != offsetBitsOf(address);
       entry.prints |= displaces ? old.prints << 16u : old.prints & 0xFFFF0000u;
       Quad(cell).value = uvec4(aliveNow(), entry.size, entry.origin, entry.build | offsetBitsOf(address));
       Quad(cell + 16u).value = uvec4(VIEW.clock, entry.shape, entry.prints, 0u);
       if (displaces && isAlive(old)) kindsKilled |= 1u << kindOf(old);
+      if (stripe.cell != 0u) break;
     } else if (step == 1u) {
-      // Most objects are rebuilt where they were, and then the bit needs no atomic.
       Word bits = Word(windowIn(blockAddress(leaf), address) + bitIndexOf(address) / 32u * 4u);
       uint bit = 1u << bitIndexOf(address) % 32u;
       if ((bits.value & bit) == 0u) atomicOr(bits.value, bit);
@@ -99,15 +110,29 @@ bool enter(Stripe stripe, Entry entry) {
   return true;
 }
 
+// The last of Work's counters gathers kindsKilled.
+const uint kKindsKilled = 5u;
+
 shared uint groupKindsKilled;
 
-/// For the whole workgroup, once it has written all that it will.
-void announceDeaths() {
+/// As startLedgerPass().
+bool startWritingPass() {
   if (laneIndex() == 0u) groupKindsKilled = 0u;
-  barrier();
+  return startLedgerPass();
+}
+
+/// For the whole workgroup, once it has written all that it will. As isLastGroup().
+bool endWritingPass(uint stage) {
   if (kindsKilled != 0u) atomicOr(groupKindsKilled, kindsKilled);
   barrier();
-  if (laneIndex() != 0u || groupKindsKilled == 0u) return;
-  if ((groupKindsKilled >> kKindCluster & 1u) != 0u) atomicMax(ROOT.clusterDeath, ROOT.serial + 1u);
-  if ((groupKindsKilled >> kKindBottomLevel & 1u) != 0u) atomicMax(ROOT.bottomLevelDeath, ROOT.serial + 1u);
+  if (laneIndex() == 0u && groupKindsKilled != 0u) atomicOr(WORK.counters[kKindsKilled], groupKindsKilled);
+  if (!isLastGroup(stage)) return false;
+  // Not on the first lane, which has enough to do.
+  if (laneIndex() == kGroupSize - 1u && !groupIsIdle) {
+    uint killed = WORK.counters[kKindsKilled];
+    uint now = ROOT.serial + 1u;
+    if ((killed >> kKindCluster & 1u) != 0u) atomicMax(ROOT.clusterDeath, now);
+    if ((killed >> kKindBottomLevel & 1u) != 0u) atomicMax(ROOT.bottomLevelDeath, now);
+  }
+  return true;
 }

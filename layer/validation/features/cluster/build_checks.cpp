@@ -74,11 +74,11 @@ void planOutputs(PassPlan& plan, BuildArguments& arguments, const ValidatedDevic
   const uint64_t largest = operation.kind != kKindBottomLevel ? 0
                            : operation.op == kOpMove          ? operation.maxMovedBytes
                                                               : operation.maxPrimitives * kGenerousBytesPerReference;
-  arguments.mostStripes = static_cast<uint32_t>(std::clamp<uint64_t>(largest / kObjectStripeBytes, 1, 1U << 16));
+  arguments.mostStripes = static_cast<uint32_t>(std::clamp<uint64_t>(largest / kStripeBytes, 1, 1U << 16));
   const bool visitsRecords = operation.mode != kModeSizes || device.settings.dropInvalidBuilds;
   const uint64_t objects = visitsRecords ? uint64_t{operation.maxCount} * arguments.mostStripes : 0;
-  plan.add({kOutputsShader},
-           std::max({objects, operation.scratchBytes / kStripeBytes, operation.resultBytes / kStripeBytes}));
+  const uint64_t others = operation.scratchBytes + (operation.op == kOpBottomLevel ? operation.resultBytes : 0);
+  plan.add({kOutputsShader}, objects + divideUp<uint64_t>(others, kStripeBytes));
   // A destination can run over an input only in a buffer that holds both.
   const bool hasInputs = operation.op != kOpMove && operation.op != kOpGetIndices;
   if (operation.mode == kModeExplicit && hasInputs && device.buffers.totals().mixedRanges != 0) {

@@ -42,8 +42,7 @@ Demand demandOfBuild(ValidatedDevice& device, const CheckedCommand& command) {
   const uint64_t small = operation.kind == kKindTemplate ? std::min(count * kSmallTemplateBytes, 2 * room) : 0;
   const uint64_t apart = (implicit ? 2 : count) * Ledger::kLoneObjectBytes;
   const uint64_t ranges = std::max<uint64_t>(totals.objectRanges + 2, std::min<uint64_t>(count, kBlocksPerChunk));
-  // Pending commands share one ceiling, so each allows for the others' kinds of object.
-  demand.ledgerCeiling = 2 * Ledger::shadowOf(room) + small + ranges * Ledger::kLoneObjectBytes;
+  demand.ledgerCeiling = Ledger::ceilingFor(totals, room) + (small != 0 ? 2 * room : 0);
   const uint64_t anywhere = shadows * Ledger::shadowOf(room) + small + ranges * Ledger::kLoneObjectBytes;
   demand.ledgerBytes = std::min(shadows * Ledger::shadowOf(written) + small + apart, anywhere);
   return demand;

@@ -180,7 +180,7 @@ bool operandsClash(uint32_t earlier, uint64_t earlierAddress, uint64_t earlierBy
   if (!overlaps(earlierAddress, earlierBytes, address, bytes)) return false;
   uint32_t element = elementBytes(later);
   uint64_t offset = 0u;
-  for (uint32_t i = 0u; i < 1024u && offset < bytes; ++i) {
+  for (uint32_t i = 0u; i < 16384u && offset < bytes; ++i) {
     if (touchesOperand(earlier, earlierAddress, earlierBytes, address + offset,
                        element != 0u ? uint64_t(element) : bytes))
       return true;

@@ -7,9 +7,8 @@
 
 CLASP_SHARED_BEGIN(clasp::validation)
 
-// The least that one thread gets of an object, and of other memory that a build writes.
-const uint32_t kObjectStripeBytes = 4096u;
-const uint32_t kStripeBytes = 32768u;
+// The least that one thread gets of the memory that a build writes.
+const uint32_t kStripeBytes = 4096u;
 
 struct BuildArguments {
   Operation described;

@@ -16,9 +16,9 @@ struct PendingWrites final : CommandBufferPart {
   std::vector<Write> list;
 };
 
-Demand demandOfWrites(ValidatedDevice& /*device*/, const CheckedCommand& command) {
+Demand demandOfWrites(ValidatedDevice& device, const CheckedCommand& command) {
   const uint64_t bytes = command.argumentsAs<WriteArguments>().ledgerBytes;
-  return {.ledgerBytes = bytes, .ledgerCeiling = 4 * bytes};
+  return {.ledgerBytes = bytes, .ledgerCeiling = Ledger::ceilingFor(device.buffers.totals())};
 }
 
 constexpr CommandKind kWritesKind = {demandOfWrites};
@@ -41,10 +41,7 @@ void recordWrites(CommandBuffer& buffer, std::span<Write> writes, Recorder& reco
     structureBytes += write.isStructure * write.bytes;
   }
   ValidatedDevice& device = ValidatedDevice::of(buffer);
-  const BufferTotals& totals = device.buffers.totals();
-  arguments.ledgerBytes = structureBytes / 64 + std::min(structures * Ledger::kLoneObjectBytes,
-                                                         Ledger::shadowOf(totals.objectBytes) +
-                                                             totals.objectRanges * Ledger::kLoneObjectBytes);
+  arguments.ledgerBytes = structureBytes / 64 + structures * Ledger::kLoneObjectBytes;
   const GpuBlock& list = buffer.part<InjectedMemory>().upload(std::max<size_t>(writes.size_bytes(), kArgumentBytes));
   std::ranges::copy(writes, list.as<Write>());
   arguments.list = list.address();
@@ -78,8 +75,7 @@ constexpr auto kBeginRendering = [](CommandBuffer& buffer, const VkRenderingInfo
 constexpr auto kEnd = [](CommandBuffer& buffer) {
   flush(buffer);
   const std::vector<Write>& left = buffer.part<PendingWrites>().list;
-  if (left.empty()) return;
-  ValidatedDevice::of(buffer).noteGap(kGapTransfer, kWritesName);
+  if (!left.empty()) ValidatedDevice::of(buffer).noteGap(kGapTransfer, kWritesName);
 };
 
 }  // namespace

@@ -2,8 +2,8 @@
 #extension GL_GOOGLE_include_directive : require
 // Tells the ledger what a run of transfers and KHR builds has written.
 #include "validation/ledger/ledger.glsl"
-#include "validation/ledger/writing.glsl"
 #include "validation/engine/finish.glsl"
+#include "validation/ledger/writing.glsl"
 #include "validation/features/overwrites/protocol.h"
 
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer ArgumentsRef { WriteArguments value; };
@@ -23,7 +23,7 @@ Write writeWithStripe(uint stripe) {
 }
 
 void main() {
-  uint stripes = startLedgerPass() ? ARGUMENTS.stripes : 0u;
+  uint stripes = startWritingPass() ? ARGUMENTS.stripes : 0u;
   for (uint job = threadIndex(); job < stripes; job += threadCount()) {
     Write write = writeWithStripe(job);
     uint size = uint(min(write.bytes, uint64_t(kNone)));
@@ -33,6 +33,7 @@ void main() {
     stripe.end = min(stripe.from + kWriteStripeBytes, write.address + write.bytes);
     stripe.effect = write.isStructure != 0u && isOnGranule(write.address) ? kReplaces : kKills;
     stripe.killer = killerFor(write.number, write.cause);
+    stripe.size = size;
     stripe.array = arrayFor(kKindOrdinary, size);
     overwrite(stripe);
     Entry entry = Entry(0u, size, VIEW.serial, write.number, 0u, shapeOf(kKindOrdinary, 0u, 0u), 0u, 0u);
@@ -41,8 +42,7 @@ void main() {
       doubt(write.address, 1u);
     }
   }
-  announceDeaths();
-  if (!isLastGroup(kBeforeBuild)) return;
+  if (!endWritingPass(kBeforeBuild)) return;
   if (laneIndex() == 0u) reportToHost();
   finishCommand();
 }

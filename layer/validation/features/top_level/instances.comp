@@ -65,6 +65,7 @@ uint judgeInstance(TopLevel known, uint slot, uint index) {
       // An address that could never hold an object is none of this layer's business.
       bool foreign = (found.state == kFoundNothing || found.state == kFoundNoMemory) && found.ownKind == kNone &&
                      lacksUsage(found.memory, kUsageObjectStorage) && !isTrace();
+      if (foreign) noteGap(kGapForeign);
       if (!foreign && blameOccupant(found, kInstanceReference, 0u, address, isTrace() ? kFaultInstanceGone : kFaultInstanceInvalid,
                                     isTrace() ? kFaultInstanceStale : kFaultInstanceNotBottomLevel, kFaultObjectMissing)) {
         if (isTrace()) markStale(slot);

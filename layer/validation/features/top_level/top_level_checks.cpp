@@ -20,7 +20,7 @@ Demand demandOfTopLevel(ValidatedDevice& device, const CheckedCommand& command) 
                          sizeof(uint64_t);
   const uint64_t facts =
       arguments.isTrace != 0 ? 0 : instances * kUnitsPerInstance * sizeof(uint64_t) + Ledger::kLoneObjectBytes;
-  return {(instances + units / kElementsPerItem + 1) * kItemBytes, facts, 4 * facts};
+  return {(instances + units / kElementsPerItem + 1) * kItemBytes, facts, Ledger::ceilingFor(device.buffers.totals())};
 }
 
 void amendSite(Site& site, const CheckedCommand& command) {

@@ -5,7 +5,7 @@
 #include "validation/engine/items.glsl"
 
 /// Returns the record's number of references. An item's notes are the positions of its set and of its staged facts.
-uint judgeRecord(uint index, uint count) {
+uint judgeRecord(uint index) {
   uvec4 head = quadWith(kReferencesField);
   uint stride = valueOf(head, kReferenceStrideField);
   Item item = Item(addressOf(head, kReferencesField), stride != 0u ? stride : 8u, valueOf(head, kReferenceCountField),
@@ -34,7 +34,6 @@ uint judgeRecord(uint index, uint count) {
   } else {
     noteGap(kGapSkipped);
   }
-  judgeDestination(index, count, 1u);
   return item.count;
 }
 
@@ -44,7 +43,11 @@ void main() {
   for (uint first = groupIndex() * kGroupSize; first < count; first += min(threadCount(), count - first)) {
     uint index = first + laneIndex();
     beginItems();
-    if (laneIndex() < count - first && prepareRecord(index)) references += judgeRecord(index, count);
+    if (laneIndex() < count - first && prepareRecord(index)) {
+      uint own = judgeRecord(index);
+      judgeDestination(index, count, 1u, own == 0u);
+      references += own;
+    }
     endItems();
   }
   if (references != 0u) addToTotal(kPrimitiveTotal, references);

@@ -84,6 +84,8 @@ void judgeVertices(bool known, uint64_t address, Entry entry, TemplateFacts fact
   uvec4 tail = quadWith(kVertexStartField);
   uint64_t vertices = addressOf(tail, kVertexStartField);
   uint stride = uint(addressOf(tail, kVertexStartStrideField));
+  // Direct3D says of the same hardware that 0 means packed.
+  if (stride == 0u) stride = operation.packedVertexBytes;
   bool sameFormat = facts.vertexFormat == operation.vertexFormat;
   if (vertices == 0u) {
     if (known && (facts.traits & kHasVertices) == 0u && operation.mode != kModeSizes) {
@@ -93,7 +95,6 @@ void judgeVertices(bool known, uint64_t address, Entry entry, TemplateFacts fact
   }
   if (known && !sameFormat) blame(kFaultFormatChanged, operation.vertexFormat, facts.vertexFormat, buildOf(entry), 0u);
 
-  // The specification doesn't say what a stride of 0 means here, so only the first vertex is taken to be read.
   bool measurable = known && sameFormat && (facts.traits & kHasIndices) != 0u && operation.vertexBytes != 0u;
   uint64_t last = measurable ? uint64_t(facts.indices.y) * stride : 0u;
   uint64_t bytes = measurable ? last + operation.vertexBytes : 0u;
@@ -104,7 +105,7 @@ void judgeVertices(bool known, uint64_t address, Entry entry, TemplateFacts fact
   uint64_t first = uint64_t(min(facts.indices.x, facts.indices.y)) * stride;
   judgeInput(kVerticesUsed, vertices + first, bytes - first, memory);
   if ((facts.traits & kHasBox) == 0u) return;
-  bool decodable = unitsOf(entry) > kFirstWindowUnit && operation.componentType != kComponentOther && stride != 0u &&
+  bool decodable = unitsOf(entry) > kFirstWindowUnit && operation.componentType != kComponentOther &&
                    isAligned(vertices | stride, operation.componentBytes);
   if (decodable && ((memory.flags & kRangeSparse) == 0u || inspect(vertices, bytes, 0u, 0u).fit == kFitGood)) {
     judgeBounds(address, entry, facts, vertices, stride);
@@ -135,7 +136,7 @@ uvec2 judgeRecord(uint index, uint count) {
     if (known) judgeGeometryOffset(facts, signedValueOf(head, kGeometryOffsetField));
     judgeVertices(known, address, entry, facts);
   }
-  judgeDestination(index, count, 1u);
+  judgeDestination(index, count, 1u, false);
   return uvec2(facts.triangles, kInstantiates ? facts.vertices : 0u);
 }
 

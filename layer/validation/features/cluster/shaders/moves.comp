@@ -40,7 +40,7 @@ void main() {
     beginItems();
     if (laneIndex() < count - first && prepareRecord(index)) {
       uvec2 source = judgeSource(index);
-      judgeDestination(index, count, max(source.y, 1u));
+      judgeDestination(index, count, max(source.y, 1u), false);
       units += source.x;
       bytes += source.y;
     }

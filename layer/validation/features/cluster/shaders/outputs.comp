@@ -55,7 +55,7 @@ void dropOutput(uint index, inout Output made) {
 
 void noteMissing(Output made) {
   // What a build with a fatal finding leaves out is no surprise.
-  bool faulty = EARLIER_WORK.fatal != 0u;
+  bool faulty = EARLIER_WORK.fatal != 0u || (operation.mode == kModeExplicit && !made.misplaced);
   noteGap(faulty ? kGapSkipped : kGapOutputs);
   bool lost = made.address == 0u && (made.misplaced || (!faulty && operation.mode == kModeImplicit));
   if (lost && !dropped) WORK.counters[kOutputsLost] = 1u;
@@ -98,7 +98,7 @@ bool planObject(uint index, uint count, uint part, uint parts, out Output made, 
   made = outputOf(index);
   if (dropped && part == 0u) dropOutput(index, made);
   if (part == 0u && (made.address == 0u || (made.size == 0u && !dropped))) noteMissing(made);
-  uint length = max(made.size / parts + 1u, kObjectStripeBytes);
+  uint length = max(made.size / parts + 1u, kStripeBytes);
   uint64_t offset = uint64_t(part) * length;
   if (made.address == 0u || (part != 0u && (dropped || offset >= made.size))) return false;
 
@@ -115,6 +115,7 @@ bool planObject(uint index, uint count, uint part, uint parts, out Output made, 
   stripe.end = made.address + min(min(offset + length, uint64_t(size)), memory.room);
   if (operation.mode == kModeExplicit && made.size != 0u) judgeOverlapOfDestinations(index, count, made, stripe);
   stripe.effect = isObject && memory.fit == kFitGood ? kReplaces : kKills;
+  stripe.size = size;
   stripe.array = arrayFor(dropped ? kKindNone : operation.kind, made.size);
   if (stripe.effect == kKills && operation.kind != kKindNone && part == 0u) doubt(made.address, 1u);
   uint share = made.staged.units / ((size - 1u) / length + 1u) + 1u;
@@ -131,16 +132,15 @@ void enterObject(Output made, Stripe stripe, uvec2 units) {
   bool keepsOrigin = made.staged.source != 0u && (kind != kKindCluster || made.staged.source == made.address);
   Entry entry = Entry(0u, made.size, keepsOrigin ? made.staged.origin : VIEW.serial, COMMAND.number, 0u,
                       shapeOf(kind, scale, scale != 0u ? made.staged.units : 0u), fingerprintOf(bytes), 0u);
-  bool entered = enter(stripe, entry);
-  [[dont_unroll]] for (uint unit = units.x; unit < units.y && scale != 0u && entered; ++unit) {
-    entered = storeUnit(made.address, scale, unit, stagedUnit(made.staged.position + unit).value);
-  }
-  if (entered) return;
+  uint64_t facts = element(RESOLVED.part[kStagingPart], made.staged.position, 8u);
+  if (enter(stripe, entry) && storeUnits(made.address, scale, units.x, scale != 0u ? units.y : 0u, facts)) return;
   noteGap(kGapBudget);
   doubt(made.address, 1u);
 }
 
-uint stripesOf(uint64_t bytes) { return uint((bytes + kStripeBytes - 1u) / kStripeBytes); }
+/// A stripe of scratch memory or of an implicit destination. One with no objects costs little however long it is.
+uint64_t stripeLengthFor(uint64_t bytes) { return max(bytes >> findMSB(threadCount()), uint64_t(kStripeBytes)); }
+uint stripesOf(uint64_t bytes) { return uint(min((bytes + kStripeBytes - 1u) / kStripeBytes, uint64_t(2u * threadCount()))); }
 
 uint jobsFor(uint what, uint count, uint parts) {
   if (what == kObjects) return operation.mode != kModeSizes || dropped ? count * parts : 0u;
@@ -158,28 +158,31 @@ void planOtherWrite(uint what, uint job, inout Stripe stripe) {
   } else {
     uint operand = what == kScratch ? kScratchData : kImplicitData;
     stripe.start = RESOLVED.address[operand];
-    stripe.from = stripe.start + uint64_t(job) * kStripeBytes;
-    stripe.end = min(stripe.from + kStripeBytes, stripe.start + RESOLVED.bytes[operand]);
+    uint64_t length = stripeLengthFor(RESOLVED.bytes[operand]);
+    stripe.from = stripe.start + job * length;
+    stripe.end = min(stripe.from + length, stripe.start + RESOLVED.bytes[operand]);
   }
   stripe.effect = what == kRestOfImplicit ? kLeavesOver : kKills;
   stripe.killer = killerFor(COMMAND.number, what == kScratch ? kByScratch : kByOutputArray);
 }
 
 void main() {
-  uint count = startRecords();
+  uint count = startWritingPass() ? RESOLVED.count : 0u;
   dropped = count != 0u && CONTEXT.dropsInvalidBuilds != 0u && EARLIER_WORK.fatal != 0u;
   // A few large objects get many threads each.
   uint parts = count != 0u ? clamp(threadCount() / count, 1u, ARGUMENTS.mostStripes) : 1u;
+  uint turn = threadIndex();
   // One loop for all, because drivers inline every call of overwrite().
   [[dont_unroll]] for (uint what = kObjects; what <= kRestOfImplicit && count != 0u; ++what) {
     uint jobs = jobsFor(what, count, parts);
-    [[dont_unroll]] for (uint job = threadIndex(); job < jobs; job += min(threadCount(), jobs - job)) {
+    [[dont_unroll]] for (uint job = turn; job < jobs; job += min(threadCount(), jobs - job)) {
       Stripe stripe;
       stripe.killer = killerFor(COMMAND.number, kByObject);
       Output made;
       uvec2 units;
       if (what != kObjects) {
         planOtherWrite(what, job, stripe);
+        if (stripe.from >= stripe.end) continue;
       } else if (!planObject(job / parts, count, job % parts, parts, made, stripe, units)) {
         continue;
       }
@@ -190,9 +193,10 @@ void main() {
       }
       if (stripe.effect == kReplaces) enterObject(made, stripe, units);
     }
+    // The next jobs begin with the threads that had the least to do.
+    turn = (turn + threadCount() - jobs % threadCount()) % threadCount();
   }
-  announceDeaths();
-  if (!isLastGroup(kAfterBuild)) return;
+  if (!endWritingPass(kAfterBuild)) return;
   if (laneIndex() == 0u) {
     if (count != 0u && WORK.counters[kOutputsLost] != 0u) {
       uint64_t implicit = RESOLVED.address[kImplicitData];

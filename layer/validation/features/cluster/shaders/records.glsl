@@ -147,9 +147,13 @@ void judgeAgainstOperands(uint index, uint64_t destination, uint bytes, uint jud
 }
 
 /// Before the build only a move's size is known. The others pass 1, and are judged again at their real size.
-void judgeDestination(uint index, uint count, uint bytes) {
+void judgeDestination(uint index, uint count, uint bytes, bool isEmpty) {
   if (!hasDestinations()) return;
   uint64_t destination = destinationOf(index);
+  if (isEmpty && destination == 0u) {
+    blame(kFaultEmptyWithoutDestination, packSubject(kDestination, index, 0u, 0u), 0u);
+    return;
+  }
   RangeMatch match = inspect(destination, bytes, 0u, kUsageObjectStorage);
   if (lacksUsage(match, kUsageObjectStorage)) {
     blame(kFaultDestinationUsage, packSubject(kDestination, index, kFitWrongUsage, kUsageObjectStorage), destination,

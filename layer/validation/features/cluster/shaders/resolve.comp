@@ -13,6 +13,8 @@ shared uint groupAmongObjects;
 shared uint64_t groupAddresses[kOperandCount];
 shared uint64_t groupBytes[kOperandCount];
 shared uint64_t groupParts[kPartCount];
+shared uint64_t groupScratch;
+shared uint64_t groupScratchBytes;
 
 /// Returns whether the operand is absent, as opposed to usable or unusable.
 bool resolveOperand(uint operand, uint count) {
@@ -100,8 +102,8 @@ bool resolveOperands() {
 
 /// If it does not all fit, the parts that grow with the declared totals share what is left.
 void shareOutScratch() {
-  uint64_t left;
-  uint64_t next = scratchOf(left);
+  uint64_t next = groupScratch;
+  uint64_t left = groupScratchBytes;
   uint64_t wanted = 0u;
   for (uint part = 0u; part < kPartCount; ++part) wanted += groupParts[part];
   [[dont_unroll]] for (uint part = 0u; part < kPartCount; ++part) {
@@ -148,8 +150,9 @@ void main() {
   if (lane == 0u) groupRecords = groupAmongObjects = 0u;
   bool runs = beginCommand();
   ledgerAddress = CONTEXT.ledger;
-  // On a lane that runs beside the others, not after them.
+  // On lanes that run beside the others, not after them.
   if (runs && lane == kGroupSize - 1u) beginLedger();
+  if (lane == kGroupSize / 2u) groupScratch = scratchOf(groupScratchBytes);
   bool counted = runs ? resolveOperands() : lane != kCountWord;
   if (!counted && operation.maxCount != 0u) {
     if (runs) noteGap(kGapSkipped);

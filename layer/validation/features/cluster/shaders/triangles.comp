@@ -183,10 +183,10 @@ void saveTemplate(uint index, Triangles record, uint readable, uvec2 indexBounds
 }
 
 /// Returns the record's triangles and vertices.
-uvec2 judgeRecord(uint index, uint count) {
+uvec2 judgeRecord(uint index) {
   uvec4 head = quadWith(kClusterIdField);
   currentClusterId = valueOf(head, kClusterIdField);
-  // No triangles means no work, and the rest of the record may be anything.
+  // No triangles means an empty object, and the rest of the record may be anything.
   if (valueOf(head, kTriangleCountField) == 0u) {
     uint position = kVariant == kOpTemplate ? stageFacts(index, kBoxUnit) : kNone;
     if (position != kNone) storeFacts(position, TemplateFacts(currentClusterId, 0u, 0u, 0u, 0u, uvec2(0u), uvec2(0u)));
@@ -215,7 +215,6 @@ uvec2 judgeRecord(uint index, uint count) {
     }
   }
   if (kVariant == kOpTemplate) saveTemplate(index, record, readable, indexBounds, geometryBounds);
-  judgeDestination(index, count, 1u);
   return uvec2(record.count, record.vertices);
 }
 
@@ -225,7 +224,11 @@ void main() {
   uvec2 totals = uvec2(0u);
   for (uint first = groupIndex() * kGroupSize; first < count; first += min(threadCount(), count - first)) {
     uint index = first + laneIndex();
-    if (laneIndex() < count - first && prepareRecord(index)) totals += judgeRecord(index, count);
+    if (laneIndex() < count - first && prepareRecord(index)) {
+      uvec2 sizes = judgeRecord(index);
+      judgeDestination(index, count, 1u, sizes.x == 0u);
+      totals += sizes;
+    }
     judgeQueuedLists();
   }
   if (totals.x != 0u) {
