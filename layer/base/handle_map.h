@@ -120,7 +120,7 @@ class HandleMap {
 /// A global that is never destroyed: a program's static destructors run after a layer's, and may still call Vulkan.
 template <typename T>
 union Immortal {
-  constexpr Immortal() : value() {}
+  constexpr Immortal() noexcept : value() {}
   Immortal(const Immortal&) = delete;
   Immortal& operator=(const Immortal&) = delete;
   ~Immortal() {}  // NOLINT(modernize-use-equals-default): a union's default destructor would be deleted.

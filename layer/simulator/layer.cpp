@@ -16,7 +16,7 @@ namespace simulator {
   name(device)
 
 /// A feature sees a call before those above it do.
-void startFeatures(SimulatedDevice& device) {
+static void startFeatures(SimulatedDevice& device) {
   CLASP_START(startCluster);
   CLASP_START(startTopLevel);
   CLASP_START(startSpirv);

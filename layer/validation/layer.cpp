@@ -10,7 +10,7 @@ namespace validation {
   name(device)
 
 /// A feature sees a call before those above it do.
-void startFeatures(ValidatedDevice& device) {
+static void startFeatures(ValidatedDevice& device) {
   CLASP_START(startOverwrites);
   CLASP_START(startTopLevel);
   CLASP_START(startShaders);

@@ -25,7 +25,7 @@ class ChainEditor {
  public:
   template <typename Structure>
   Structure* edit(const void*& chain, VkStructureType type) {
-    const void** pointer = copyUpTo(chain, type);
+    const void* const* pointer = copyUpTo(chain, type);
     return pointer != nullptr ? static_cast<Structure*>(const_cast<void*>(*pointer)) : nullptr;
   }
 

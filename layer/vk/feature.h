@@ -14,8 +14,6 @@ class Feature : public FeatureBase {
  public:
   using ThisFeature = Self;
 
-  explicit Feature(Host& host) : device(host) {}
-
   /// Only for hooks that this feature installed.
   static Self& of(const Device& host) { return *host.features.find<Self>(); }
   static Self& of(const void* dispatchable) { return of(Device::of(dispatchable)); }
@@ -25,6 +23,10 @@ class Feature : public FeatureBase {
 
  protected:
   void intercept(std::initializer_list<Hook> hooks) { device.intercept(hooks, next); }
+
+ private:
+  friend Self;
+  explicit Feature(Host& host) : device(host) {}
 };
 
 }  // namespace clasp

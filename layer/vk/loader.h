@@ -65,9 +65,8 @@ class Device {
   /// Starts the feature unless it has started. Only for start().
   template <typename Wanted, typename Self, typename... Args>
   Wanted& require(this Self& self, Args&&... args) {
-    Wanted* started = self.features.template find<Wanted>();
-    return started != nullptr ? *started
-                              : self.features.add(std::make_unique<Wanted>(self, std::forward<Args>(args)...));
+    if (self.features.template find<Wanted>() != nullptr) return *self.features.template find<Wanted>();
+    return self.features.add(std::make_unique<Wanted>(self, std::forward<Args>(args)...));
   }
   /// Puts each hook in front of its command's chain, and notes in `next` what was there.
   void intercept(HookTable hooks, DeviceDispatch& next);

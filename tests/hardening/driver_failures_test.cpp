@@ -63,6 +63,7 @@ TEST(DriverFailures, SubmitThatFailsCanBeRepeated) {
   const Operation& clusters = program.clusters();
   clusters.record<ClusterRecord>(0).clusterID = UINT32_MAX;
   EXPECT_SILENT(program.record(clusters));
+  EXPECT_ONLY(program.resubmit(), "10488");  // The first submit also allocates the ledger's memory.
   program.script.callsUntilFailure = 1;
   EXPECT_EQ(program.commands.submit(), VK_ERROR_OUT_OF_DEVICE_MEMORY);
   EXPECT_ONLY(program.resubmit(), "10488");

@@ -11,6 +11,7 @@ constexpr uint32_t kBatch = 6;
 constexpr uint32_t kMostTriangles = 62;
 constexpr uint32_t kInstances = 3;
 constexpr uint64_t kPoolBytes = 192 << 10;
+constexpr uint32_t kJunk = 0x3F000000;
 
 uint64_t sizeOf(Kind kind, uint32_t primitives) {
   if (kind == Kind::kTemplate) return alignUp<uint64_t>(64 + 12 * primitives, 32);
@@ -33,6 +34,8 @@ RandomProgram::RandomProgram(Program& program, uint64_t seed)
       references_(program.device, kBatch * sizeof(VkDeviceAddress), kit::kBuildInput),
       junk_(program.device, 4096, kit::kTransfer),
       scene_(program, kInstances) {
+  // Zeros can leave bytes that look like a copied object, which is counted instead of reported.
+  std::ranges::fill(junk_.as<uint32_t>(), kJunk);
   bottomLevel_.record<BottomLevelRecord>(0).clusterReferences = references_.address;
   move_.move.noMoveOverlap = VK_FALSE;
   move_.move.type = VK_CLUSTER_ACCELERATION_STRUCTURE_TYPE_TRIANGLE_CLUSTER_TEMPLATE_NV;
@@ -181,7 +184,7 @@ void RandomProgram::transfer() {
   const uint64_t how = below(3);
   const VkCommandBuffer commands = program_.commands.handle;
   const bool executed = execute([&] {
-    if (how == 0) vkCmdFillBuffer(commands, target, region.dstOffset, region.size, 0x3F000000);
+    if (how == 0) vkCmdFillBuffer(commands, target, region.dstOffset, region.size, kJunk);
     if (how == 1) vkCmdUpdateBuffer(commands, target, region.dstOffset, region.size, junk_.as<std::byte>().data());
     if (how == 2) vkCmdCopyBuffer(commands, junk_.handle, target, 1, &region);
   });

@@ -56,7 +56,7 @@ TEST(Scale, MillionsOfLiveObjectsAndEveryBadReferenceAmongThem) {
   for (uint32_t i = 0; i < kBatch; ++i)
     references[i] = std::next(pools.begin(), i % batches)->address + each / kBatch * i;
   EXPECT_SILENT(program.run(bottomLevel));
-  for (uint32_t i = 0; i < kBad; ++i) references[i * (kBatch / kBad - 1)] += 128;
+  for (uint32_t i = 0; i < kBad; ++i) references[size_t{i} * (kBatch / kBad - 1)] += 128;
   const Messages messages = program.run(bottomLevel);
   EXPECT_ONLY(messages, "reference-not-cluster", "reference-not-cluster", "reference-not-cluster");
   EXPECT_SAYS(messages, "997 more records");

@@ -28,7 +28,7 @@ const uint32_t kPayloadOffset = 64u;
 
 CLASP_SHARED uint64_t clusterBytes(uint64_t clusters, uint64_t triangles, uint64_t vertices, uint32_t truncatedBits,
                                    bool micromaps) {
-  uint32_t bytesPerVertex = 3u * ((39u - (truncatedBits < 23u ? truncatedBits : 23u)) / 8u);
+  const uint32_t bytesPerVertex = 3u * ((39u - (truncatedBits < 23u ? truncatedBits : 23u)) / 8u);
   return 256u * clusters + (micromaps ? 8u : 4u) * triangles + bytesPerVertex * vertices;
 }
 

@@ -41,7 +41,7 @@ const uint32_t kRangeNextWord = 6u;
 CLASP_SHARED uint32_t cellShift(uint32_t level) { return 8u + 2u * level; }
 
 CLASP_SHARED uint32_t headWord(uint64_t cell, uint32_t level, uint32_t bucketShift) {
-  uint32_t key = uint32_t(cell) + (uint32_t(cell >> 32u) + level) * 0x3C6EF372u;
+  const uint32_t key = uint32_t(cell) + (uint32_t(cell >> 32u) + level) * 0x3C6EF372u;
   return kTableHeads + ((key * 0x9E3779B1u) >> bucketShift);
 }
 

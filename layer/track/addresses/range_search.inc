@@ -10,21 +10,21 @@ RangeMatch findRange(uint64_t address, uint64_t bytes, uint32_t kind, uint32_t u
   best.flags = 0u;
   best.since = 0u;
   best.owner = 0u;
-  uint32_t bucketShift = tableWord(kTableBucketShift);
+  const uint32_t bucketShift = tableWord(kTableBucketShift);
   uint32_t levels = tableWord(kTableLevels);
   uint32_t steps = 0u;
   // Large buffers first: they are few, and they hold most cluster data.
   while (levels != 0u && best.fit < kFitUndecided) {
-    uint32_t level = highestBit(levels);
+    const uint32_t level = highestBit(levels);
     levels ^= 1u << level;
     uint32_t link = tableWord(headWord(address >> cellShift(level), level, bucketShift));
     while (link != 0u && best.fit < kFitUndecided) {
-      Range range = tableRange(link);
+      const Range range = tableRange(link);
       link = range.next;
-      uint64_t offset = address - range.start;
+      const uint64_t offset = address - range.start;
       if (offset < range.size && (range.flags & kind) != 0u && range.since <= bornBy) {
-        uint64_t room = range.size - offset;
-        uint32_t fit = (range.flags & usage) != usage ? kFitWrongUsage : room < bytes ? kFitTooShort : kFitGood;
+        const uint64_t room = range.size - offset;
+        const uint32_t fit = (range.flags & usage) != usage ? kFitWrongUsage : room < bytes ? kFitTooShort : kFitGood;
         if (fit > best.fit || (fit == best.fit && room > best.room)) {
           best.room = room;
           best.fit = fit;
