@@ -1,8 +1,7 @@
 #include "vk/settings/setting_reader.h"
 
-#include <vulkan/layer/vk_layer_settings.hpp>
-
 #include <format>
+#include <span>
 
 #include "base/os/os.h"
 #include "base/text.h"
@@ -13,19 +12,54 @@ namespace {
 
 constexpr std::string_view kPadding = " \t\r\n\"'";
 
+template <typename Value>
+std::vector<std::string> textsOf(const VkLayerSettingEXT& setting) {
+  std::vector<std::string> texts;
+  for (const Value& value : std::span(static_cast<const Value*>(setting.pValues), setting.valueCount)) {
+    if constexpr (std::is_pointer_v<Value>) {
+      texts.emplace_back(value != nullptr ? value : "");
+    } else {
+      texts.push_back(std::to_string(value));
+    }
+  }
+  return texts;
+}
+
+std::vector<std::string> valuesOf(const VkLayerSettingEXT& setting) {
+  if (setting.pValues == nullptr) return {};
+  switch (setting.type) {
+    case VK_LAYER_SETTING_TYPE_BOOL32_EXT: {
+      std::vector<std::string> texts = textsOf<VkBool32>(setting);
+      for (std::string& text : texts) text = text == "0" ? "false" : "true";
+      return texts;
+    }
+    case VK_LAYER_SETTING_TYPE_INT32_EXT: return textsOf<int32_t>(setting);
+    case VK_LAYER_SETTING_TYPE_INT64_EXT: return textsOf<int64_t>(setting);
+    case VK_LAYER_SETTING_TYPE_UINT32_EXT: return textsOf<uint32_t>(setting);
+    case VK_LAYER_SETTING_TYPE_UINT64_EXT: return textsOf<uint64_t>(setting);
+    case VK_LAYER_SETTING_TYPE_FLOAT32_EXT: return textsOf<float>(setting);
+    case VK_LAYER_SETTING_TYPE_FLOAT64_EXT: return textsOf<double>(setting);
+    case VK_LAYER_SETTING_TYPE_STRING_EXT: return textsOf<const char*>(setting);
+    default: return {};
+  }
+}
+
 }  // namespace
 
 SettingReader::SettingReader(const char* layerName, const char* environmentPrefix, const VkInstanceCreateInfo& info)
     : layerKey_(lowerCase(std::string_view(layerName).substr(std::string_view("VK_LAYER_").size()))),
-      environmentPrefix_(environmentPrefix),
-      file_(findSettingsFile()),
-      programHasSettings_(vkuFindLayerSettingsCreateInfo(&info) != nullptr) {
+      environmentPrefix_(environmentPrefix) {
+  file_ = findSettingsFile(problems_);
   fileValues_ = readSettingsFile(file_, layerKey_, problems_);
-  vkuCreateLayerSettingSet(layerName, vkuFindLayerSettingsCreateInfo(&info), nullptr, nullptr, &set_);
-  vkuSetLayerSettingCompatibilityNamespace(set_, environmentPrefix);
+  for (const auto* list = vkuFindLayerSettingsCreateInfo(&info); list != nullptr;
+       list = vkuNextLayerSettingsCreateInfo(list)) {
+    for (const VkLayerSettingEXT& setting : std::span(list->pSettings, list->settingCount)) {
+      if (setting.pLayerName == std::string_view(layerName)) {
+        programValues_.emplace(setting.pSettingName, join(valuesOf(setting), ","));
+      }
+    }
+  }
 }
-
-SettingReader::~SettingReader() { vkuDestroyLayerSettingSet(set_, nullptr); }
 
 std::optional<SettingReader::Given> SettingReader::lookUp(const char* key) const {
   const std::string vendorless = layerKey_.substr(layerKey_.find('_') + 1);
@@ -35,14 +69,12 @@ std::optional<SettingReader::Given> SettingReader::lookUp(const char* key) const
       return Given{std::move(value), "the variable " + variable};
     }
   }
-  const std::string file = "the file " + os::toUtf8(file_);
   if (const auto line = fileValues_.find(key); line != fileValues_.end() && !line->second.empty()) {
-    return Given{line->second, file};
+    return Given{line->second, "the file " + os::toUtf8(file_)};
   }
-  if (vkuHasLayerSetting(set_, key) == VK_FALSE) return std::nullopt;
-  std::vector<std::string> values;
-  vkuGetLayerSettingValues(set_, key, values);
-  return Given{join(values, ","), programHasSettings_ ? "the program's own VkLayerSettingsCreateInfoEXT" : file};
+  const auto own = programValues_.find(key);
+  if (own == programValues_.end()) return std::nullopt;
+  return Given{own->second, "the program's own VkLayerSettingsCreateInfoEXT"};
 }
 
 std::string SettingReader::rawText(const char* key) {
@@ -105,7 +137,10 @@ void SettingReader::readFlags(const char* key, std::vector<std::string>& value,
     if (match == known.end()) return reject(key, join(flags, ","), "a list of " + join(known, ", "));
     flag = *match;
   }
-  if (!flags.empty()) value = std::move(flags);
+  // With every flag unticked, vkconfig writes the key and no value.
+  const bool noneTicked = flags.empty() && fileValues_.contains(key);
+  if (noneTicked) given_[key] = {"", "the file " + os::toUtf8(file_)};
+  if (noneTicked || !flags.empty()) value = std::move(flags);
 }
 
 void SettingReader::readList(const char* key, std::vector<std::string>& value) { value = items(key); }

@@ -14,8 +14,8 @@
 namespace clasp {
 
 /// Reads one layer's settings from the environment, the settings file and VK_EXT_layer_settings, in that order.
-/// The utility library turns a malformed value into 0 or false, so values are fetched as text and parsed here:
-/// a bad one leaves its default alone and adds one problem.
+/// The utility library's reader turns a malformed value into 0 or false, and on Windows throws in a folder whose name
+/// is not ASCII. Here a bad value leaves its default alone and adds one problem.
 class SettingReader {
  public:
   struct Given {
@@ -27,7 +27,6 @@ class SettingReader {
   SettingReader(const char* layerName, const char* environmentPrefix, const VkInstanceCreateInfo& info);
   SettingReader(const SettingReader&) = delete;
   SettingReader& operator=(const SettingReader&) = delete;
-  ~SettingReader();
 
   void readBool(const char* key, bool& value);
   void readNumber(const char* key, uint32_t& value, uint32_t least, uint32_t most);
@@ -44,7 +43,6 @@ class SettingReader {
   const std::vector<std::string>& problems() const { return problems_; }
 
  private:
-  /// The library's own search would forget where it found a value, and would split a path as a list.
   std::optional<Given> lookUp(const char* key) const;
   std::string rawText(const char* key);
   std::vector<std::string> items(const char* key);
@@ -52,8 +50,7 @@ class SettingReader {
   std::string layerKey_;
   std::string environmentPrefix_;
   std::filesystem::path file_;
-  bool programHasSettings_;
-  VkuLayerSettingSet set_ = VK_NULL_HANDLE;
+  std::map<std::string, std::string> programValues_;
   std::map<std::string, std::string> fileValues_;
   std::set<std::string> read_;
   std::map<std::string, Given> given_;
