@@ -73,8 +73,6 @@ def valid_usage(registry: Path) -> dict[str, Json]:
 def constants(catalogue: Json) -> list[str]:
     listed = faults(catalogue)
     on_device = [fault for fault in listed if fault.on_device]
-    fatal = sum(1 << index for index, fault in enumerate(on_device) if fault.fatal)
-    words = ", ".join(f"{fatal >> shift & 0xFFFFFFFF}u" for shift in range(0, len(on_device), 32))
     gaps = sorted(catalogue["gaps"].items(), key=lambda item: item[1]["by"] == "host")
     values = {f"kFault{fault.name}": index for index, fault in enumerate(listed)}
     values |= {"kFaultCount": len(listed), "kDeviceFaultCount": len(on_device)}
@@ -82,7 +80,7 @@ def constants(catalogue: Json) -> list[str]:
     values |= {"kGapCount": len(gaps), "kDeviceGapCount": sum(gap["by"] != "host" for _, gap in gaps)}
     lines = [f"const uint32_t {name} = {value}u;" for name, value in values.items()]
     lines += [f"const uint32_t k{name} = kOperandCount + {i}u;" for i, name in enumerate(catalogue["subjects"])]
-    return [*lines, f"const uint32_t kFatalDeviceFaults[] = {{{words}}};"]
+    return lines
 
 
 def positional(text: str) -> str:

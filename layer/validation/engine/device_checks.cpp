@@ -36,6 +36,12 @@ DeviceChecks::DeviceChecks(ValidatedDevice& host, VkDeviceSize allowed)
       .clusterAlignment = device.facts.alignmentOf(kKindCluster),
       .templateAlignment = device.facts.alignmentOf(kKindTemplate),
   };
+  for (uint32_t fault = 0; fault < kDeviceFaultCount; ++fault) {
+    for (const bool templates : {false, true}) {
+      const uint32_t bit = device.reporter.isFatal(fault, templates) ? 1U << fault % 32 : 0;
+      context().fatalFaults[(templates ? kFaultWords : 0) + fault / 32] |= bit;
+    }
+  }
 }
 
 void DeviceChecks::start() {

@@ -54,13 +54,14 @@ void publishFault(uint fault, uint count, bool dropped) {
 }
 
 /// For the whole of the last workgroup. `alsoFatal` is a fault that counts as fatal this once, or kNone.
-void publishFindings(bool drops, uint alsoFatal) {
+void publishFindings(bool drops, uint alsoFatal, bool templates) {
   groupMemoryBarrier();
   barrier();
   bool any = !groupIsIdle && WORK.findings != 0u;
   for (uint fault = laneIndex(); any && fault < kDeviceFaultCount; fault += kGroupSize) {
     uint count = WORK.counts[fault];
-    bool fatal = (kFatalDeviceFaults[fault / 32u] >> (fault % 32u) & 1u) != 0u || fault == alsoFatal;
+    bool fatal = (CONTEXT.fatalFaults[(templates ? kFaultWords : 0u) + fault / 32u] >> (fault % 32u) & 1u) != 0u;
+    fatal = fatal || fault == alsoFatal;
     if (count == 0u) continue;
     if (fatal) groupFatal = 1u;
     publishFault(fault, count, drops && fatal);
@@ -81,7 +82,7 @@ void markChecked() {
 }
 
 void finishCommand() {
-  publishFindings(false, kNone);
+  publishFindings(false, kNone, false);
   uint lane = laneIndex();
   if (lane < kDeviceGapCount && !groupIsIdle && WORK.gaps[lane] != 0u) {
     PROGRESS.gaps[lane] = atomicAdd(LIVE_COMMAND.sums.gaps[lane], WORK.gaps[lane]) + WORK.gaps[lane];

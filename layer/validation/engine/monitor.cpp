@@ -32,7 +32,11 @@ void Monitor::subscribe(QueueEvents& events) {
       [this](VkQueue queue, CommandBuffer& buffer) { expect(queue, buffer.part<CheckedCommands>()); });
   events.aboutToSubmit.subscribe([this](VkQueue queue, VkFence /*fence*/) { confirm(queue); });
   events.submitFailed.subscribe([this](VkQueue queue) { cancel(queue); });
-  events.waited.subscribe([this](const Wait& /*wait*/) { poll(); });
+  events.waited.subscribe([this](const Wait& wait) {
+    poll();
+    // A process may end right after this wait with no exit handlers, as under vkclasp --frames.
+    if (wait.idle && wait.idleQueue == VK_NULL_HANDLE) device_.tallies.flush();
+  });
   events.deviceLost.subscribe([this](const char* /*command*/) { poll(); });
 }
 

@@ -61,6 +61,8 @@ struct Progress {
   uint32_t gaps[kDeviceGapCount];
 };
 
+const uint32_t kFaultWords = (kDeviceFaultCount + 31u) / 32u;
+
 // One for each device.
 struct Context {
   uint64_t tableRoot;
@@ -74,6 +76,8 @@ struct Context {
   uint32_t clusterAlignment;
   uint32_t templateAlignment;
   uint32_t padding;
+  // A bit for each fault, then again for builds of templates, whose rules have other IDs.
+  uint32_t fatalFaults[2u * kFaultWords];
 };
 
 /// For set.glsl: sparse enough that the longest search of a large set is short.

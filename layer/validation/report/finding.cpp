@@ -23,9 +23,4 @@ bool Findings::hasErrors() const {
   return std::any_of(list_.begin(), list_.end(), [](const Finding& f) { return f.severity() == Severity::kError; });
 }
 
-bool Findings::hasFatalErrors() const {
-  return std::any_of(list_.begin(), list_.end(),
-                     [](const Finding& f) { return faultInfo(f.fault).fatal && !f.maybeNewer; });
-}
-
 }  // namespace clasp::validation

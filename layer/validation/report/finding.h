@@ -49,7 +49,6 @@ class Findings {
   size_t count() const { return count_; }
   bool withheld() const { return withheld_; }
   bool hasErrors() const;
-  bool hasFatalErrors() const;
   std::span<const Finding> list() const { return list_; }
 
  private:

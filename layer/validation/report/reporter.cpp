@@ -67,6 +67,15 @@ void Reporter::recordSettings(const SettingReader& reader) const {
   }
 }
 
+bool Reporter::isFatal(uint32_t fault, bool buildsTemplates) const noexcept {
+  const FaultInfo& info = faultInfo(fault);
+  bool muted = false;
+  if (info.fatal && settings_.dropInvalidBuilds) {
+    attempt([&] { muted = filter_.mutes((buildsTemplates ? info.templateRule : info.rule).id); });
+  }
+  return info.fatal && !muted;
+}
+
 bool Reporter::hasAction(std::string_view action) const {
   return std::ranges::contains(settings_.debugAction, std::format("VK_DBG_LAYER_ACTION_{}", action));
 }

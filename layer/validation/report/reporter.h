@@ -44,6 +44,9 @@ class Reporter {
     edit(callbacks_);
   }
 
+  /// A muted rule never drops a build, since nothing would say why it is missing.
+  bool isFatal(uint32_t fault, bool buildsTemplates) const noexcept;
+
   bool hasReportFile() const { return file_.isOpen(); }
   void recordDevice(std::string_view name, bool active, bool deviceChecks) noexcept;
   void recordTally(uint32_t device, const Tally& now, const Tally& before) noexcept;

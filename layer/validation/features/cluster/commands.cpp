@@ -131,7 +131,10 @@ JudgedBuild judgeBuild(const CommandBuffer& buffer, const CommandsInfo* info) {
   }
   // A bound pipeline has no bearing on whether the build is safe.
   if (findings.count() != 0) {
-    verdict = {verdict.blamedOperands, static_cast<uint32_t>(findings.count()), findings.hasFatalErrors()};
+    const bool fatal = std::ranges::any_of(findings.list(), [&](const Finding& finding) {
+      return !finding.maybeNewer && device.reporter.isFatal(finding.fault, false);
+    });
+    verdict = {verdict.blamedOperands, static_cast<uint32_t>(findings.count()), fatal};
   }
   checkBoundPipeline(buffer.state.rayTracingPipeline, device.pipelines, findings);
   return judged;

@@ -194,7 +194,7 @@ bool judgesTotals() { return laneIndex() == 0u && !groupIsIdle; }
 void finishChecks() {
   bool drops = CONTEXT.dropsInvalidBuilds != 0u;
   // A dropped build leaves null addresses, and a build that uses one must be dropped too.
-  publishFindings(drops, drops && ROOT.anyDropped != 0u ? kFaultReferenceNull : kNone);
+  publishFindings(drops, drops && ROOT.anyDropped != 0u ? kFaultReferenceNull : kNone, operation.op == kOpTemplate);
   if (laneIndex() != 0u) return;
   if (!groupIsIdle) {
     WORK.fatal = groupFatal | ARGUMENTS.fatalOnHost;
