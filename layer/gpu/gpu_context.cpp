@@ -18,7 +18,8 @@ constexpr uint32_t kGroupsOnCpu = 128;
 bool isCpu(const Device& device) {
   VkPhysicalDeviceProperties properties;
   device.instance.vk.GetPhysicalDeviceProperties(device.physicalDevice, &properties);
-  return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  // Lavapipe has Mesa's own vendor ID, which it keeps when the simulator passes it off as a GPU.
+  return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU || properties.vendorID == VK_VENDOR_ID_MESA;
 }
 
 }  // namespace

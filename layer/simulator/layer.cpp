@@ -4,7 +4,8 @@
 #include <format>
 #include <print>
 
-#include "simulator/objects/simulated_device.h"
+#include "simulator/pretend/pretence.h"
+#include "simulator/queues/second_queue.h"
 #include "vk/vulkan_util.h"
 
 namespace clasp {
@@ -17,19 +18,27 @@ namespace simulator {
 
 /// A feature sees a call before those above it do.
 static void startFeatures(SimulatedDevice& device) {
+  CLASP_START(startAlignment);
   CLASP_START(startCluster);
   CLASP_START(startTopLevel);
   CLASP_START(startSpirv);
   CLASP_START(startLoss);
+  CLASP_START(startPretend);
 }
 
 namespace {
 
 struct FeaturedDevice final : SimulatedDevice {
   using SimulatedDevice::SimulatedDevice;
+  void adjust(DeviceRequest& request) override {
+    dropPretences(physicalDevice, request);
+    foldQueues(physicalDevice, request);
+    SimulatedDevice::adjust(request);
+  }
   void start(const VkDeviceCreateInfo& info) override {
     SimulatedDevice::start(info);
     startFeatures(*this);
+    startSecondQueue(*this, info);
   }
 };
 
@@ -50,19 +59,21 @@ Settings readSettings(const VkInstanceCreateInfo& info) {
   requirePowerOfTwo("bottom_level_alignment", &Settings::bottomLevelAlignment);
   requirePowerOfTwo("scratch_alignment", &Settings::scratchAlignment);
   requirePowerOfTwo("template_bounds_alignment", &Settings::templateBoundsAlignment);
+  requirePowerOfTwo("buffer_alignment", &Settings::bufferAlignment);
+  checkPretences(settings.pretend, reader);
   for (const std::string& problem : reader.problems()) std::print(stderr, "{}: {}\n", kLayerName, problem);
   return settings;
 }
 
-class SimulatedInstance final : public Instance {
+class SimulatedInstance final : public SimulatorInstance {
  public:
-  explicit SimulatedInstance(const VkInstanceCreateInfo& info) : settings(readSettings(info)) {}
+  explicit SimulatedInstance(const VkInstanceCreateInfo& info) : SimulatorInstance(readSettings(info)) {}
 
   static SimulatedInstance& of(VkPhysicalDevice physical) {
     return static_cast<SimulatedInstance&>(Instance::of(physical));
   }
 
-  Offer offer(VkPhysicalDevice physical) const noexcept {
+  Offer offer(VkPhysicalDevice physical) const noexcept override {
     Offer offered;
     attempt([&] {
       offered.clusters = extensionRevision(physical, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) != 0 &&
@@ -102,8 +113,6 @@ class SimulatedInstance final : public Instance {
     }
     return std::make_unique<Device>(*this, physical);
   }
-
-  const Settings settings;
 };
 
 template <typename Structure>
@@ -122,6 +131,7 @@ VKAPI_ATTR VkResult VKAPI_CALL EnumerateDeviceExtensionProperties(VkPhysicalDevi
     const Offer offered = instance.offer(physical);
     if (offered.clusters) all.push_back(kClusterExtension);
     if (offered.deviceFault) all.push_back(kFaultExtension);
+    pretendExtensions(physical, all);
   });
   if (!listed) return VK_ERROR_OUT_OF_HOST_MEMORY;
   const auto total = static_cast<uint32_t>(all.size());
@@ -133,6 +143,7 @@ VKAPI_ATTR VkResult VKAPI_CALL EnumerateDeviceExtensionProperties(VkPhysicalDevi
 VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2* features) {
   const auto& instance = SimulatedInstance::of(physical);
   instance.vk.GetPhysicalDeviceFeatures2(physical, features);
+  pretendFeatures(physical, *features);
   auto* clusters = findOutput<VkPhysicalDeviceClusterAccelerationStructureFeaturesNV>(
       features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CLUSTER_ACCELERATION_STRUCTURE_FEATURES_NV);
   if (clusters != nullptr && instance.offer(physical).clusters) clusters->clusterAccelerationStructure = VK_TRUE;
@@ -147,6 +158,7 @@ VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties2(VkPhysicalDevice physica
                                                         VkPhysicalDeviceProperties2* properties) {
   const auto& instance = SimulatedInstance::of(physical);
   instance.vk.GetPhysicalDeviceProperties2(physical, properties);
+  pretendType(physical, properties->properties);
   auto* limits = findOutput<Limits>(properties->pNext,
                                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CLUSTER_ACCELERATION_STRUCTURE_PROPERTIES_NV);
   if (limits != nullptr && instance.offer(physical).clusters) *limits = instance.limits(limits->pNext);
@@ -163,7 +175,8 @@ std::unique_ptr<Instance> makeInstance(const VkInstanceCreateInfo& info) {
       CLASP_HOOK(GetPhysicalDeviceProperties2),
   };
   auto instance = std::make_unique<SimulatedInstance>(info);
-  instance->hooks = {hooks};
+  instance->hooks = {hooks, pretenceHooks()};
+  instance->hooks.append_range(secondQueueHooks());
   return instance;
 }
 

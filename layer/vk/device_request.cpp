@@ -48,6 +48,12 @@ void DeviceRequest::removeExtension(std::string_view name, VkStructureType featu
   chain_.remove(info_.pNext, features);
 }
 
+std::span<VkDeviceQueueCreateInfo> DeviceRequest::editQueues() {
+  queues_ = std::vector(info_.pQueueCreateInfos, info_.pQueueCreateInfos + info_.queueCreateInfoCount);
+  info_.pQueueCreateInfos = queues_.data();
+  return queues_;
+}
+
 template <typename Features>
 bool DeviceRequest::enableDeviceScope(VkStructureType type, bool supported) {
   // With the Vulkan memory model on, device-scope atomics need their own feature, even in shaders that don't use it.

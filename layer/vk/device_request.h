@@ -2,6 +2,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,7 @@ class DeviceRequest {
 
   const VkDeviceCreateInfo& info() const { return info_; }
   void removeExtension(std::string_view name, VkStructureType features);
+  std::span<VkDeviceQueueCreateInfo> editQueues();
   /// Turns on what the layers' shaders need. False if the device or the program's request rules them out.
   bool enableShaderFeatures(const VkPhysicalDeviceFeatures& supported, bool supportsDeviceScope);
 
@@ -33,6 +35,7 @@ class DeviceRequest {
   VkDeviceCreateInfo info_;
   ChainEditor chain_;
   std::vector<const char*> extensions_;
+  std::vector<VkDeviceQueueCreateInfo> queues_;
   VkPhysicalDeviceFeatures features_{};
 };
 

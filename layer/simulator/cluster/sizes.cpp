@@ -33,7 +33,8 @@ void planBottomLevel(Job& job, const VkClusterAccelerationStructureClustersBotto
   job.maxPrimitives = input.maxClusterCountPerAccelerationStructure;
   setResultBytes(job, bottomLevelBytes(1, job.maxPrimitives),
                  bottomLevelBytes(job.maxCount, input.maxTotalClusterCount));
-  job.scratchBytes += uint64_t{8} * input.maxTotalClusterCount;
+  // Programs that size one scratch buffer for the BLAS alone get by on RTX cards, so a reference outweighs a cluster.
+  job.scratchBytes += uint64_t{2} * kEntryBytes * input.maxTotalClusterCount;
 }
 
 void planTriangles(Job& job, uint32_t op, const VkClusterAccelerationStructureTriangleClusterInputNV& input,

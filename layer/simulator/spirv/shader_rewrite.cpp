@@ -108,7 +108,8 @@ class Rewriter {
 std::vector<uint32_t> withoutClusterIds(std::span<const uint32_t> module) {
   bool usesExtension = false;
   const bool wellFormed = spirv::forEachInstruction(module, [&](const Instruction& instruction) {
-    usesExtension = usesExtension || isClusterCapability(instruction) || isClusterExtension(instruction);
+    usesExtension = usesExtension || isClusterCapability(instruction) || isClusterExtension(instruction) ||
+                    isClusterDecoration(instruction);
   });
   if (!wellFormed || !usesExtension) return {};
   Rewriter rewriter(module);
