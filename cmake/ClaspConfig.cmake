@@ -1,29 +1,3 @@
-# find_package(Clasp) gives the imported program Clasp::vkclasp, and this function.
+# find_package(Clasp) gives the imported program Clasp::vkclasp, and clasp_add_test.
 include("${CMAKE_CURRENT_LIST_DIR}/ClaspTargets.cmake")
-
-# Adds a test that runs under vkclasp. The program may be a target. Whatever follows COMMAND is the command's own.
-# clasp_add_test(<name> [<option of vkclasp>...] COMMAND <program> [<argument>...])
-function(clasp_add_test name)
-  set(words "")
-  set(part options)
-  math(EXPR last "${ARGC} - 1")
-  foreach(index RANGE 1 ${last})
-    set(word "${ARGV${index}}")
-    if(part STREQUAL "options" AND word STREQUAL "COMMAND")
-      set(word "--")
-      set(part program)
-    elseif(part STREQUAL "program")
-      if(TARGET "${word}")
-        set(word "$<TARGET_FILE:${word}>")
-      endif()
-      set(part arguments)
-    endif()
-    # Passed by name, since a list would split a word at its semicolons and drop an empty one.
-    set(word${index} "${word}")
-    string(APPEND words " \"\${word${index}}\"")
-  endforeach()
-  if(NOT part STREQUAL "arguments")
-    message(FATAL_ERROR "clasp_add_test(${name}) needs COMMAND and a program")
-  endif()
-  cmake_language(EVAL CODE "add_test(NAME \"\${name}\" COMMAND Clasp::vkclasp ${words})")
-endfunction()
+include("${CMAKE_CURRENT_LIST_DIR}/ClaspAddTest.cmake")

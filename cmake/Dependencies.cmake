@@ -47,7 +47,9 @@ endif()
 clasp_require(CLASP_REGISTRY_DIR "The registry (vk.xml, validusage.json) of the Vulkan headers" "${sdk}")
 
 # Loading its package without Vulkan headers would stop the configuration before the list is complete.
-if(VulkanHeaders_FOUND)
+if(TARGET Vulkan::LayerSettings)
+  set(vul_found ON) # A parent project has it.
+elseif(VulkanHeaders_FOUND)
   find_package(VulkanUtilityLibraries CONFIG QUIET)
   set(vul_found ${VulkanUtilityLibraries_FOUND})
 else()
@@ -95,6 +97,8 @@ if(CLASP_BUILD_DEMO)
 endif()
 if(CLASP_BUILD_TESTS)
   clasp_find_package(GTest "" "libgtest-dev (conda-forge: gtest), or -DCLASP_BUILD_TESTS=OFF")
+endif()
+if(CLASP_BUILD_TESTS AND NOT WIN32)
   clasp_find_package(benchmark "" "libbenchmark-dev (conda-forge: benchmark), or -DCLASP_BUILD_TESTS=OFF")
 endif()
 

@@ -1,6 +1,8 @@
 # The installation, the CMake package and the archives. Everything is found by relative paths, so all of it can move.
 
-install(TARGETS VkLayer_clasp_validation VkLayer_clasp_simulator LIBRARY DESTINATION "${CLASP_LAYER_DIR}")
+install(TARGETS VkLayer_clasp_validation VkLayer_clasp_simulator vkclasp_listener vkclasp_frames
+  LIBRARY DESTINATION "${CLASP_LAYER_DIR}")
+install(DIRECTORY "${PROJECT_BINARY_DIR}/${CLASP_HELPER_DIR}/" DESTINATION "${CLASP_HELPER_DIR}")
 install(DIRECTORY "${PROJECT_BINARY_DIR}/${CLASP_EXPLICIT_DIR}/" DESTINATION "${CLASP_EXPLICIT_DIR}")
 if(CLASP_INSTALL_IMPLICIT)
   install(DIRECTORY "${PROJECT_BINARY_DIR}/${CLASP_IMPLICIT_DIR}/" DESTINATION "${CLASP_IMPLICIT_DIR}")
@@ -27,7 +29,8 @@ set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/Clasp")
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(ClaspConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT ClaspTargets NAMESPACE Clasp:: DESTINATION "${package_dir}")
-install(FILES cmake/ClaspConfig.cmake "${PROJECT_BINARY_DIR}/ClaspConfigVersion.cmake" DESTINATION "${package_dir}")
+install(FILES cmake/ClaspConfig.cmake cmake/ClaspAddTest.cmake "${PROJECT_BINARY_DIR}/ClaspConfigVersion.cmake"
+  DESTINATION "${package_dir}")
 
 set(CPACK_PACKAGE_NAME clasp)
 set(CPACK_PACKAGE_VENDOR Clasp)

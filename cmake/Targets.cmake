@@ -3,6 +3,7 @@
 set(CLASP_GENERATED_DIR "${PROJECT_BINARY_DIR}/generated")
 set(CLASP_EXPLICIT_DIR "${CMAKE_INSTALL_DATADIR}/vulkan/explicit_layer.d")
 set(CLASP_IMPLICIT_DIR "${CMAKE_INSTALL_DATADIR}/vulkan/implicit_layer.d")
+set(CLASP_HELPER_DIR "${CMAKE_INSTALL_DATADIR}/clasp")
 if(WIN32)
   set(CLASP_LAYER_DIR "${CMAKE_INSTALL_BINDIR}")
 else()
@@ -17,7 +18,7 @@ target_include_directories(clasp_options SYSTEM INTERFACE
   "${vulkan_include}" "${CLASP_SPIRV_INCLUDE_DIR}" "${CLASP_XXHASH_INCLUDE_DIR}")
 target_link_libraries(clasp_options INTERFACE Vulkan::Headers Threads::Threads)
 if(MSVC)
-  target_compile_options(clasp_options INTERFACE /W3 /utf-8 /Zc:preprocessor)
+  target_compile_options(clasp_options INTERFACE /W3 /utf-8 /Zc:preprocessor /bigobj)
 else()
   target_compile_options(clasp_options INTERFACE
     -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
@@ -27,6 +28,8 @@ endif()
 if(MINGW)
   # <print> writes to a console through this library.
   target_link_libraries(clasp_options INTERFACE stdc++exp)
+  # Unoptimised unity files have more sections than a plain object file can hold.
+  target_compile_options(clasp_options INTERFACE -Wa,-mbig-obj)
 endif()
 
 # What is shipped carries its own C++ runtime, since a program may have loaded an older one. Its symbols stay hidden,
@@ -66,22 +69,27 @@ function(clasp_add_shaders target vulkan)
   endforeach()
 endfunction()
 
+# Makes a module fit for the Vulkan loader, and puts it under the prefix ROOT in the build tree.
+function(clasp_make_loadable target root)
+  target_link_libraries(${target} PRIVATE clasp_static_runtime)
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${root}/${CLASP_LAYER_DIR}>")
+  if(WIN32)
+    set_target_properties(${target} PROPERTIES PREFIX "")
+  else()
+    # nodelete: the layer's few globals are never destroyed, so that they outlive the program's static objects.
+    target_link_options(${target} PRIVATE
+      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/layer/vk/exports.map" LINKER:-z,nodelete)
+  endif()
+endfunction()
+
 # Makes the loadable library and the manifest of the layer that the JSON file DESCRIPTION describes.
 # clasp_add_layer(TARGET DESCRIPTION OBJECT_LIBRARY ROOT <prefix in the build tree> [IMPLICIT])
 function(clasp_add_layer target description objects)
   cmake_parse_arguments(PARSE_ARGV 3 arg "IMPLICIT" "ROOT" "")
   add_library(${target} MODULE "${PROJECT_SOURCE_DIR}/layer/vk/entry_point.cpp")
-  target_link_libraries(${target} PRIVATE ${objects} clasp_static_runtime)
-  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${arg_ROOT}/${CLASP_LAYER_DIR}>")
-  if(WIN32)
-    set_target_properties(${target} PROPERTIES PREFIX "")
-    set(library "${target}.dll")
-  else()
-    set(library "lib${target}.so")
-    # nodelete: the layer's few globals are never destroyed, so that they outlive the program's static objects.
-    target_link_options(${target} PRIVATE
-      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/layer/vk/exports.map" LINKER:-z,nodelete)
-  endif()
+  target_link_libraries(${target} PRIVATE ${objects})
+  clasp_make_loadable(${target} "${arg_ROOT}")
+  set(library "$<TARGET_FILE_NAME:${target}>")
 
   cmake_path(RELATIVE_PATH CLASP_LAYER_DIR BASE_DIRECTORY "${CLASP_EXPLICIT_DIR}" OUTPUT_VARIABLE folder)
   set(folders "${CLASP_EXPLICIT_DIR}")

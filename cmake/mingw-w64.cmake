@@ -3,6 +3,7 @@ set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR AMD64)
 
 if(CLASP_PROVISION)
+  include("${CMAKE_CURRENT_LIST_DIR}/Conda.cmake")
   clasp_conda_install(mingw gxx_impl_win-64=15.2.0)
   set(CLASP_MINGW_DIR "${CLASP_DEPS_DIR}/mingw/bin")
 endif()

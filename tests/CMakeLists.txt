@@ -14,9 +14,25 @@ function(clasp_add_test_program target)
   add_executable(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE clasp_workbench)
   # Sanitizers intercept dlopen, and Khronos' layer is then found only by an RPATH, not by the loader's RUNPATH.
-  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+  target_link_options(${target} PRIVATE $<IF:$<BOOL:${WIN32}>,-static,LINKER:--disable-new-dtags>)
   add_dependencies(${target} VkLayer_clasp_validation VkLayer_clasp_simulator VkLayer_clasp_scripted_driver)
 endfunction()
+
+add_library(clasp_test_support STATIC support/main.cpp support/messages.cpp support/program.cpp support/shaders.cpp)
+target_link_libraries(clasp_test_support PUBLIC clasp_workbench GTest::gtest)
+# The tests' own code runs once, so optimising it would cost more than it saves.
+target_compile_options(clasp_test_support PUBLIC -O0)
+clasp_add_shaders(clasp_test_support 1.2 SOURCES shaders/descriptor.comp shaders/poke.comp shaders/ray_query.comp
+  shaders/ray_query.vert
+  ../tools/demo/shaders/trace.rchit ../tools/demo/shaders/trace.rgen ../tools/demo/shaders/trace.rmiss)
+
+# .ci/windows runs these under Wine. The other tests need Linux's own calls, or Khronos' layer.
+if(WIN32)
+  file(GLOB sources CONFIGURE_DEPENDS device/*.cpp history/*.cpp rules/*.cpp)
+  clasp_add_test_program(clasp-tests ${sources})
+  target_link_libraries(clasp-tests PRIVATE clasp_test_support clasp_track nlohmann_json::nlohmann_json)
+  return()
+endif()
 
 clasp_add_test_program(clasp-device-bench bench/device_bench.cpp)
 target_link_libraries(clasp-device-bench PRIVATE CLI11::CLI11)
@@ -34,14 +50,6 @@ foreach(name host spirv)
     target_link_libraries(clasp-${name}-fuzzer PRIVATE clasp_workbench)
   endif()
 endforeach()
-
-add_library(clasp_test_support STATIC support/main.cpp support/messages.cpp support/program.cpp support/shaders.cpp)
-target_link_libraries(clasp_test_support PUBLIC clasp_workbench GTest::gtest)
-# The tests' own code runs once, so optimising it would cost more than it saves.
-target_compile_options(clasp_test_support PUBLIC -O0)
-clasp_add_shaders(clasp_test_support 1.2 SOURCES shaders/descriptor.comp shaders/poke.comp shaders/ray_query.comp
-  shaders/ray_query.vert
-  ../tools/demo/shaders/trace.rchit ../tools/demo/shaders/trace.rgen ../tools/demo/shaders/trace.rmiss)
 
 # The tests list the rules that fire in one file, which the coverage test reads last.
 set(fired "${CMAKE_CURRENT_BINARY_DIR}/fired_rules.txt")
@@ -80,9 +88,10 @@ list(JOIN modules "\n" modules)
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/modules.txt" "${modules}\n")
 set(scripts layout coverage documents notices setup)
 if(CLASP_BUILD_DEMO)
-  list(APPEND scripts demo packages vkclasp vkclasp_callbacks vkclasp_checked vkclasp_khronos vkclasp_processes
-    vkclasp_settings vkclasp_vkconfig)
+  list(APPEND scripts demo packages subproject vkclasp vkclasp_callbacks vkclasp_checked vkclasp_khronos
+    vkclasp_platforms vkclasp_processes vkclasp_settings vkclasp_vkconfig)
   clasp_add_test_program(clasp-scenario product/scenario.cpp)
+  clasp_add_test_program(clasp-presenter product/presenter.cpp)
 endif()
 foreach(script IN LISTS scripts)
   add_test(NAME ${script} COMMAND "${CLASP_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/product/test_${script}.py")

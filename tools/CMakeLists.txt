@@ -13,7 +13,9 @@ if(CLASP_BUILD_DEMO)
   target_link_libraries(clasp-demo PRIVATE clasp_kit clasp_static_runtime CLI11::CLI11 meshoptimizer::meshoptimizer)
   clasp_add_shaders(clasp-demo 1.2 SOURCES
     demo/shaders/animate.comp demo/shaders/trace.rchit demo/shaders/trace.rgen demo/shaders/trace.rmiss)
+endif()
 
+if(CLASP_BUILD_DEMO AND PROJECT_IS_TOP_LEVEL)
   add_custom_target(demo
     COMMAND "${CMAKE_COMMAND}" -DRUNNER=$<TARGET_FILE:vkclasp> -DDEMO=$<TARGET_FILE:clasp-demo>
             "-DLAVAPIPE=${CLASP_LAVAPIPE}" -P "${PROJECT_SOURCE_DIR}/cmake/RunDemo.cmake"

@@ -1,5 +1,7 @@
 // VkClusterAccelerationStructureInputInfoNV and the structures that it points to, through both commands.
+#ifndef _WIN32
 #include <sys/mman.h>
+#endif
 
 #include "support/program.h"
 
@@ -161,6 +163,7 @@ TEST_P(InputRules, OpInputMustBeReadable) {
   });
 }
 
+#ifndef _WIN32
 TEST_P(InputRules, OpInputMayEndExactlyAtTheEndOfAMapping) {
   constexpr size_t kPage = 4096;
   auto* pages =
@@ -175,6 +178,7 @@ TEST_P(InputRules, OpInputMayEndExactlyAtTheEndOfAMapping) {
   EXPECT_ONLY(call(program, operation, false), pointerRule(operation));
   munmap(pages, 2 * kPage);
 }
+#endif
 
 TEST_P(InputRules, WrongUnionMember) {
   forEachOperation([](Program& program, Operation& operation) {

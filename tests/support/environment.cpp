@@ -1,11 +1,14 @@
 #include "support/environment.h"
 
+#ifndef _WIN32
 #include <dlfcn.h>
 #include <unistd.h>
+#endif
 
 #include <cstring>
 #include <format>
 #include <fstream>
+#include <random>
 #include <sstream>
 #include <vector>
 
@@ -20,6 +23,16 @@ extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppression
 namespace clasp::test {
 
 std::filesystem::path buildFolder() { return os::executablePath().parent_path().parent_path(); }
+
+#ifdef _WIN32
+
+/// The driver, its cache and the home folder belong to Wine's Linux side, which .ci/windows sets up.
+void isolateEnvironment() {
+  os::setEnvironment("VK_LAYER_PATH",
+                     std::format("{0}/{1};{0}/tests/{1}", os::toUtf8(buildFolder()), CLASP_EXPLICIT_DIR));
+}
+
+#else
 
 void isolateEnvironment() {
   const auto chosen = [](const char* variable, const char* otherwise) {
@@ -56,17 +69,19 @@ std::string libraryOf(void (*function)()) {
                                                                   : "";
 }
 
+#endif
+
 ScopedVariable::ScopedVariable(const char* name, const std::string& value) : name_(name) {
   if (const char* before = std::getenv(name)) before_ = before;
   os::setEnvironment(name, value);
 }
 
-ScopedVariable::~ScopedVariable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
+ScopedVariable::~ScopedVariable() { os::setEnvironment(name_, before_.value_or("")); }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "clasp-test-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
-  path = pattern;
+  std::random_device random;
+  path = std::filesystem::temp_directory_path() / std::format("clasp-test-{:08x}{:08x}", random(), random());
+  if (!create_directory(path)) throw std::runtime_error(os::toUtf8(path) + " already exists");
 }
 
 TemporaryFolder::~TemporaryFolder() {
@@ -77,7 +92,7 @@ TemporaryFolder::~TemporaryFolder() {
 std::string TemporaryFolder::write(const std::filesystem::path& name, std::string_view content) const {
   create_directories((path / name).parent_path());
   std::ofstream(path / name, std::ios::binary) << content;
-  return path / name;
+  return os::toUtf8(path / name);
 }
 
 std::string TemporaryFolder::read(const std::filesystem::path& name) const {

@@ -9,6 +9,14 @@ SettingValues withTestDefaults(SettingValues settings) {
   return settings;
 }
 
+/// Wine has no build of Khronos' layer.
+std::vector<const char*> available(std::vector<const char*> layers) {
+#ifdef _WIN32
+  std::erase(layers, std::string_view(kKhronos));
+#endif
+  return layers;
+}
+
 Script* scripted(Script& script, const Choices& choices) {
   if (choices.script) choices.script(script);
   return &script;
@@ -19,7 +27,7 @@ Script* scripted(Script& script, const Choices& choices) {
 Host::Host(const Choices& choices)
     : settings_(withTestDefaults(choices.settings), choices.simulator, scripted(script, choices)),
       chained_(kit::Messenger::describe(inbox.callback)),
-      instance(choices.layers, settings_.chain(&chained_)),
+      instance(available(choices.layers), settings_.chain(&chained_)),
       messenger_(instance, inbox.callback, VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT) {}
 
 Messages Program::query(const InputInfo* input, Sizes* sizes) {

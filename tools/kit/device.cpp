@@ -37,11 +37,18 @@ bool offers(VkPhysicalDevice physical, const char* extension) {
                      [&](const auto& e) { return std::strcmp(e.extensionName, extension) == 0; });
 }
 
-Instance::Instance(const std::vector<const char*>& layers, const void* chain, uint32_t version) {
+Instance::Instance(const std::vector<const char*>& layers, const void* chain, uint32_t version,
+                   std::vector<const char*> extensions) {
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = version};
-  const char* const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_DEBUG_REPORT_EXTENSION_NAME};
-  const VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, chain,         0, &application,
-                                     static_cast<uint32_t>(layers.size()),   layers.data(), 2, extensions};
+  extensions.insert(extensions.end(), {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_DEBUG_REPORT_EXTENSION_NAME});
+  const VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                     chain,
+                                     0,
+                                     &application,
+                                     static_cast<uint32_t>(layers.size()),
+                                     layers.data(),
+                                     static_cast<uint32_t>(extensions.size()),
+                                     extensions.data()};
   check(vkCreateInstance(&info, nullptr, &handle));
 }
 

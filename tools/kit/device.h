@@ -35,7 +35,7 @@ struct Pinned {
 class Instance : Pinned {
  public:
   explicit Instance(const std::vector<const char*>& layers = {}, const void* chain = nullptr,
-                    uint32_t version = VK_API_VERSION_1_3);
+                    uint32_t version = VK_API_VERSION_1_3, std::vector<const char*> extensions = {});
   ~Instance() { vkDestroyInstance(handle, nullptr); }
 
   VkInstance handle = VK_NULL_HANDLE;

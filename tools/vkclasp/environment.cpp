@@ -1,13 +1,11 @@
 #include "environment.h"
 
-#include <nlohmann/json.hpp>
-#include <vulkan/vulkan_core.h>
-
 #include <format>
 
 #include "base/os/os.h"
 #include "base/text.h"
-#include "files.h"
+#include "frames/protocol.h"
+#include "installation.h"
 
 namespace clasp::runner {
 namespace {
@@ -33,41 +31,33 @@ void addToFilter(const std::string& variable, const std::vector<std::string>& la
   os::setEnvironment(variable, join(filters, ","));
 }
 
-/// A build tree has the same layout as an installation.
-std::string installed(const std::filesystem::path& fromPrograms) {
-  const auto path = (os::executablePath().parent_path() / fromPrograms).lexically_normal();
-  if (!exists(path)) {
-    throw std::runtime_error(std::format("{} is missing: vkclasp must stay in its installation", os::toUtf8(path)));
-  }
-  return os::toUtf8(path);
+void requireRegistration(const std::vector<Manifest>& manifests) {
+  if (!os::isElevated() || !os::environment("VKCLASP_TRUST_LAYER_PATH").empty()) return;
+  if (std::ranges::all_of(manifests, isRegistered)) return;
+  throw std::runtime_error(
+      "this process is elevated, so the Vulkan loader takes layers only from the machine's registry, where this copy "
+      "of Clasp is not listed. Run `vkclasp --register` once, elevated too, or run without elevation");
 }
 
-/// It lasts only for the run, so that vkconfig never offers a layer that is of no use alone.
-std::string writeListenerManifest(const Run& run) {
-  const nlohmann::json layer = {{"name", kListener},
-                                {"type", "GLOBAL"},
-                                {"library_path", installed(CLASP_LISTENER_FROM_PROGRAMS)},
-                                {"api_version", std::format("1.4.{}", VK_HEADER_VERSION)},
-                                {"implementation_version", "1"},
-                                {"description", "Passes the findings of Khronos' layer to vkclasp"}};
-  const std::filesystem::path path = run.folder / "listener.json";
-  std::ofstream file = create(path);
-  file << nlohmann::json{{"file_format_version", "1.2.0"}, {"layer", layer}};
-  finish(file, os::toUtf8(path));
-  return os::toUtf8(path);
-}
-
-void addManifests(LayerChoice choice, const Run& run) {
-  const std::filesystem::path folder = CLASP_MANIFESTS_FROM_PROGRAMS;
+void addManifests(const LayerChoice& choice, const Run& run) {
   // Files are named one by one, in order, because old loaders stack layers in the order they find them.
-  std::vector<std::string> paths = {installed(folder / "VkLayer_clasp_validation.json")};
-  if (choice.simulate) paths.push_back(installed(folder / "VkLayer_clasp_simulator.json"));
-  if (choice.khronos) paths.insert(paths.begin(), writeListenerManifest(run));
-  for (const std::string& path : paths) {
-    if (!path.contains(os::kPathListSeparator)) continue;
-    throw std::runtime_error(
-        std::format("the Vulkan loader cannot use a path with '{}' in it: {}", os::kPathListSeparator, path));
+  std::vector<Manifest> manifests;
+  if (choice.frames != 0) manifests.push_back(Manifest::kFrames);
+  if (choice.khronos) manifests.push_back(Manifest::kListener);
+  manifests.push_back(Manifest::kValidation);
+  if (choice.simulate) manifests.push_back(Manifest::kSimulator);
+
+  std::vector<std::string> paths;
+  for (const Manifest manifest : manifests) {
+    std::string path = os::toUtf8(installed(manifest));
+    if (path.contains(os::kPathListSeparator)) path = os::toUtf8(copyInto(run.folder, manifest));
+    if (path.contains(os::kPathListSeparator)) {
+      throw std::runtime_error(
+          std::format("the Vulkan loader cannot use a path with '{}' in it: {}", os::kPathListSeparator, path));
+    }
+    paths.push_back(path);
   }
+  requireRegistration(manifests);
   // VK_LAYER_PATH makes the loader ignore VK_ADD_LAYER_PATH.
   const char* variable = os::environment("VK_LAYER_PATH").empty() ? "VK_ADD_LAYER_PATH" : "VK_LAYER_PATH";
   paths.append_range(listIn(variable));
@@ -86,6 +76,12 @@ void enableLayers(LayerChoice choice, const Run& run) {
     layers.emplace(layers.begin(), kListener);
     if (!std::ranges::contains(layers, kKhronos)) layers.emplace_back(kKhronos);
   }
+  if (choice.frames != 0) {
+    std::erase(layers, frames::kLayerName);
+    layers.emplace(layers.begin(), frames::kLayerName);
+    os::setEnvironment(frames::kVariable, std::to_string(choice.frames));
+  }
+  if (!choice.pretend.empty()) addToFilter("VK_CLASP_PRETEND", choice.pretend);
   std::vector<std::string> own = {kValidation};
   if (choice.simulate) own.emplace_back(kSimulator);
   layers.append_range(own);

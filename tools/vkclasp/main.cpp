@@ -3,9 +3,11 @@
 
 #include <print>
 
+#include "annotations.h"
 #include "base/text.h"
 #include "environment.h"
 #include "files.h"
+#include "installation.h"
 #include "junit.h"
 #include "run_files.h"
 #include "summary.h"
@@ -29,10 +31,17 @@ ExitCode run(Options options) {
   RunFiles files(options.report);
 
   enableLayers(options.policy.layers, files.run());
+  askForNotes(files.run());
   const os::ExitStatus status = os::run(options.command);
   const Stragglers stragglers = awaitStragglers(files.run());
-  const Verdict verdict = judge(files.collect(options.ignored), status, stragglers, options.policy);
+  os::releaseDescendants();
+  const Verdict verdict =
+      judge(files.collect(options.ignored), readNotes(files.run()), status, stragglers, options.policy);
 
+  if (os::environment("GITHUB_ACTIONS") == "true") {
+    std::print("{}", annotate(verdict));
+    std::fflush(stdout);
+  }
   std::print(stderr, "{}", summarize(verdict));
   if (junit.is_open()) writeJunit(junit, verdict, join(options.command, " "));
   finish(junit, options.junit);
@@ -50,7 +59,17 @@ int main(int argc, char** argv) try {
   app.footer("Exit status: 0 passed, 1 findings, 2 the command failed, 3 not fully checked, 4 vkclasp failed.");
   app.set_version_flag("--version", CLASP_VERSION);
   Options options;
-  app.add_flag("--simulate", options.policy.layers.simulate, "Add the simulator, for a driver without the extension");
+  auto* simulate = app.add_flag("--simulate", options.policy.layers.simulate,
+                                "Add the simulator, for a driver without the extension");
+  app.add_option("--pretend", options.policy.layers.pretend,
+                 "Advertise an extension that the program requires and never uses, or discrete-gpu (repeatable)")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->needs(simulate);
+  app.add_option("--frames", options.policy.layers.frames, "End the program once it has presented this many frames")
+      ->type_name("N")
+      ->check(CLI::Range(1U, UINT32_MAX).description(""));
   app.add_flag("--khronos", options.policy.layers.khronos,
                "Add Khronos' validation layer above Clasp, and count its findings");
   app.add_flag("--allow-unchecked", options.policy.allowUnchecked,
@@ -64,6 +83,8 @@ int main(int argc, char** argv) try {
       ->type_name("ID")
       ->allow_extra_args(false)
       ->delimiter(',');
+  auto* registers = app.add_flag("--register", "Make the layers known to the Vulkan loader, and run nothing");
+  const auto* unregisters = app.add_flag("--unregister", "Undo --register")->excludes(registers);
   // The command's words are taken as they are, since CLI11 would read one like [a,b] as a list.
   argv = app.ensure_utf8(argv);
   char** const dashes = std::find(argv + 1, argv + argc, std::string_view("--"));
@@ -71,6 +92,11 @@ int main(int argc, char** argv) try {
     app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kPassed : kRunnerFailed;
+  }
+  if (*registers || *unregisters) {
+    if (argc != 2) throw std::runtime_error("--register and --unregister take no command and no other option");
+    *registers ? registerLayers() : unregisterLayers();
+    return kPassed;
   }
   if (argv + argc - dashes < 2) throw std::runtime_error("no command. Usage: vkclasp [OPTIONS] -- COMMAND...");
   options.command.assign(dashes + 1, argv + argc);

@@ -30,6 +30,7 @@ RunFiles::RunFiles(const std::string& kept) : copyPath_(kept.empty() ? inherited
   if (!copyPath_.empty()) copy_ = create(os::pathFromUtf8(copyPath_), kept.empty() ? std::ios::app : std::ios::trunc);
   std::random_device random;
   run_.folder = absolute(fs::temp_directory_path() / std::format("vkclasp-{:08x}{:08x}", random(), random()));
+  if (os::toUtf8(run_.folder).contains('\t')) throw std::runtime_error("the temporary folder's path has a tab in it");
   if (!create_directory(run_.folder)) throw std::runtime_error(os::toUtf8(run_.folder) + " already exists");
   fs::permissions(run_.folder, fs::perms::owner_all);
   for (const fs::path& path : {run_.defaultReport(), run_.intactMarker(), run_.lock(), run_.instances()}) create(path);

@@ -23,7 +23,9 @@ void listFindings(const Verdict& verdict, Lines& lines) {
   const bool abrupt = !verdict.commandFailure.empty() || report.unchecked.contains(kUnfinished);
   for (const auto& [rule, found] : report.findings) {
     lines.push_back(row(found.count, rule, rule.byKhronos ? " (Khronos' layer)" : ""));
-    if (abrupt && !rule.byKhronos && !found.firstMessage.empty()) lines.push_back("          " + found.firstMessage);
+    if (!abrupt || rule.byKhronos) continue;
+    // Each line gets the prefix, so that no name of the program's can pass for a command to a CI service.
+    for (const std::string& line : split(found.firstMessage, "\r\n")) lines.push_back("          " + line);
   }
   for (const auto& [rule, count] : report.muted) lines.push_back(row(count, rule, " (muted)"));
   for (const auto& [rule, count] : report.falseAlarms) {
@@ -78,6 +80,8 @@ void listWork(const Verdict& verdict, Lines& lines) {
   }
 }
 
+}  // namespace
+
 std::string conclusion(const Verdict& verdict) {
   Lines reasons;
   if (const uint64_t count = verdict.failingFindings()) reasons.push_back(counted(count, "finding"));
@@ -96,12 +100,13 @@ std::string conclusion(const Verdict& verdict) {
   return reasons.empty() ? "passed" : "passed, though " + join(reasons, ", and ");
 }
 
-}  // namespace
-
 std::string summarize(const Verdict& verdict) {
   Lines lines;
   listFindings(verdict, lines);
   listSettings(verdict.report, lines);
+  if (!verdict.notes.endedAfter.empty()) {
+    lines.push_back(std::format("ended the program at frame {}, as --frames asks", verdict.notes.endedAfter));
+  }
   listWork(verdict, lines);
   lines.push_back(conclusion(verdict) + ".");
   return std::format("vkclasp: {}\n", join(lines, "\nvkclasp: "));

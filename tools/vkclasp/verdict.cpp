@@ -10,10 +10,12 @@ namespace {
 std::string explainFailure(const os::ExitStatus& status) {
   if (status.startError) return "it could not be started: " + status.startError.message();
   if (status.signal != 0) return std::format("it was killed by signal {}", status.signal);
+  // On Windows, a crash ends a process with the exception's code, which people know in hexadecimal.
+  if (status.code < 0) return std::format("it ended with status 0x{:08X}", static_cast<uint32_t>(status.code));
   return status.code != 0 ? std::format("it exited with status {}", status.code) : "";
 }
 
-std::string explainIdleness(const Report& report, LayerChoice layers) {
+std::string explainIdleness(const Report& report, const Notes& notes, const LayerChoice& layers) {
   if (report.sum(&Process::instances) == 0) {
     const std::vector<std::string> obstacles = obstaclesToLoading();
     if (!obstacles.empty()) return std::format("the layer was never loaded, and {}", join(obstacles, ", and "));
@@ -23,6 +25,12 @@ std::string explainIdleness(const Report& report, LayerChoice layers) {
   std::string advice = layers.simulate ? "" : ". If no device here has it, add --simulate";
   if (const auto obstacles = obstaclesToLoading(); layers.simulate && !obstacles.empty()) {
     advice = ". The simulator may not have been loaded: " + join(obstacles, ", and ");
+  } else if (layers.simulate && report.sum(&Process::idleDevices) == 0) {
+    return std::format(
+        "the layer was loaded, but no device was created. If the program insists on something that it never uses, "
+        "add --pretend {}",
+        notes.lacking.empty() ? "EXTENSION"
+                              : "NAME. Of what programs often ask for, this driver lacks " + join(notes.lacking, ", "));
   }
   return std::format(
       "the layer was loaded, but {} VK_NV_cluster_acceleration_structure{}",
@@ -42,9 +50,10 @@ std::string explainDeafness(const Report& report) {
   return "";
 }
 
-std::string explainAbsence(const Report& report, Stragglers stragglers, LayerChoice layers) {
+std::string explainAbsence(const Report& report, const Notes& notes, Stragglers stragglers, const LayerChoice& layers) {
   if (stragglers == Stragglers::kInterrupted) return "vkclasp was interrupted while processes were still running";
-  if (report.sum(&Process::activeDevices) == 0) return "nothing was validated: " + explainIdleness(report, layers);
+  if (report.sum(&Process::activeDevices) == 0)
+    return "nothing was validated: " + explainIdleness(report, notes, layers);
   const std::string deafness = layers.khronos ? explainDeafness(report) : "";
   return deafness.empty() ? "" : "nothing was validated by Khronos' layer: " + deafness;
 }
@@ -90,10 +99,15 @@ ExitCode Verdict::exitCode() const {
   return !notValidated.empty() || failsAsUnchecked() ? kNotChecked : kPassed;
 }
 
-Verdict judge(Report report, const os::ExitStatus& status, Stragglers stragglers, const Policy& policy) {
-  Verdict verdict = {std::move(report), policy, stragglers, explainFailure(status)};
+Verdict judge(Report report, Notes notes, const os::ExitStatus& status, Stragglers stragglers, const Policy& policy) {
+  Verdict verdict = {std::move(report), std::move(notes), policy, stragglers, explainFailure(status)};
+  if (!verdict.notes.pretences.empty()) {
+    verdict.commandFailure +=
+        std::format("{}it used what is only pretended: {}", verdict.commandFailure.empty() ? "" : ", and ",
+                    join(verdict.notes.pretences, ", "));
+  }
   if (status.startError || !verdict.report.damage.empty()) return verdict;
-  verdict.notValidated = explainAbsence(verdict.report, stragglers, policy.layers);
+  verdict.notValidated = explainAbsence(verdict.report, verdict.notes, stragglers, policy.layers);
   if (verdict.report.sum(&Process::activeDevices) != 0) verdict.uncheckedWork = explainUncheckedWork(verdict.report);
   return verdict;
 }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "environment.h"
+#include "notes.h"
 #include "report.h"
 #include "stragglers.h"
 
@@ -27,6 +28,7 @@ struct Policy {
 /// How a run went. Each reason is empty unless the run went wrong in that way.
 struct Verdict {
   Report report;
+  Notes notes;
   Policy policy;
   Stragglers stragglers = Stragglers::kNone;
   std::string commandFailure;
@@ -41,6 +43,6 @@ struct Verdict {
   ExitCode exitCode() const;
 };
 
-Verdict judge(Report report, const os::ExitStatus& status, Stragglers stragglers, const Policy& policy);
+Verdict judge(Report report, Notes notes, const os::ExitStatus& status, Stragglers stragglers, const Policy& policy);
 
 }  // namespace clasp::runner

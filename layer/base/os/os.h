@@ -101,6 +101,8 @@ struct ExitStatus {
 ExitStatus run(const std::vector<std::string>& command);
 /// After run(): whether any process that the program started, however indirectly, is still running.
 bool hasDescendants();
+/// On Windows they end with this process, however it ends, until this is called.
+void releaseDescendants();
 /// Whether this process has been asked to stop since run() began.
 bool wasInterrupted();
 /// An unset variable and an empty one are the same. Text is UTF-8.

@@ -99,14 +99,6 @@ bool isInLibrary(const void* code, const std::string& name) {
   return std::filesystem::path(library.dli_fname).filename() == "lib" + name + ".so";
 }
 
-std::filesystem::path vkconfigSettingsFile() {
-  std::filesystem::path path = environment("XDG_DATA_HOME");
-  if (path.empty()) path = environment("HOME") + "/.local/share";
-  path /= "vulkan/settings.d/vk_layer_settings.txt";
-  std::error_code absent;
-  return is_regular_file(path, absent) ? path : std::filesystem::path();
-}
-
 ExitStatus run(const std::vector<std::string>& command) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
@@ -138,6 +130,8 @@ bool hasDescendants() {
     if (const pid_t ended = waitpid(-1, nullptr, WNOHANG); ended <= 0) return ended == 0;
   }
 }
+
+void releaseDescendants() {}
 
 bool wasInterrupted() { return interrupted; }
 
