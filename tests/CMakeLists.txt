@@ -31,6 +31,8 @@ if(WIN32)
   file(GLOB sources CONFIGURE_DEPENDS device/*.cpp history/*.cpp rules/*.cpp)
   clasp_add_test_program(clasp-tests ${sources})
   target_link_libraries(clasp-tests PRIVATE clasp_test_support clasp_track nlohmann_json::nlohmann_json)
+  add_executable(clasp-child product/child_windows.cpp)
+  target_link_libraries(clasp-child PRIVATE clasp_base clasp_static_runtime $<$<BOOL:${MINGW}>:-municode>)
   return()
 endif()
 

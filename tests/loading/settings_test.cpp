@@ -57,7 +57,7 @@ TEST_F(Settings, TypedValuesThroughTheApi) {
   const auto messenger = kit::Messenger::describe(inbox.callback);
   const VkLayerSettingsCreateInfoEXT chain = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, &messenger, 2, values};
   const kit::Instance instance({kValidation, kSimulator}, &chain);
-  EXPECT_SAYS(inbox.take(), "device_memory_budget is \"7\", which is not a whole number from 8 to 4096");
+  EXPECT_SAYS(inbox.take(), "device_memory_budget is \"7\", which is not a whole number from 8 to 16384");
   const kit::Device device(instance, {});
   EXPECT_NE(libraryOf(vkGetDeviceProcAddr(device.handle, "vkQueueSubmit")), "libVkLayer_clasp_validation.so");
 }
@@ -102,6 +102,27 @@ TEST_F(Settings, FilesThatCannotBeUsedSayWhy) {
             10U);
   EXPECT_EQ(limitWithFile("clasp_cluster_validation.duplicate_limit = 2\n", "no such setting"), 10U);
   EXPECT_EQ(limitWithFile("\nclasp_cluster_validation.duplicate_message_limit: 2\n", "Line 2"), 10U);
+  EXPECT_EQ(limitWithFile("clasp.duplicate_message_limit = 2\n", "write it as clasp_cluster_validation.KEY"), 10U);
+  EXPECT_EQ(limitWithFile("clasp_cluster_simulator.execute_builds = false\n"), 10U);
+}
+
+TEST_F(Settings, PathThatDoesNotExistGetsAWarning) {
+  const ScopedVariable absent("VK_LAYER_SETTINGS_PATH", folder.path / "absent");
+  EXPECT_SAYS(Program(limited()).take(), "absent, which does not exist");
+}
+
+TEST_F(Settings, UntickingEverySeverityLogsNothing) {
+  const auto logWith = [&](const std::string& flags) {
+    const std::string log = folder.path / ("log-" + flags);
+    folder.write("vk_layer_settings.txt", std::format("clasp_cluster_validation.log_filename = {}\n"
+                                                      "clasp_cluster_validation.report_flags = {}\n",
+                                                      log, flags));
+    Program program(limited());
+    EXPECT_EQ(limitIn(program), 10U);
+    return folder.read(log);
+  };
+  EXPECT_NE(logWith("error"), "");
+  EXPECT_EQ(logWith(""), "");
 }
 
 }  // namespace

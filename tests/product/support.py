@@ -24,7 +24,7 @@ class ProductTest(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def run_command(self, *command, expect=0, **variables):
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(("VK_", "CLASP_", "XDG_"))}
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(("VK_", "CLASP_", "XDG_", "GITHUB_"))}
         environment |= dict.fromkeys(("HOME", "XDG_DATA_DIRS", "XDG_CONFIG_DIRS"), self.folder)
         environment |= {"XDG_CACHE_HOME": BUILD / "tests/cache", "VK_DRIVER_FILES": PATHS["lavapipe"], **variables}
         done = subprocess.run(
