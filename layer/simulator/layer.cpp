@@ -23,6 +23,7 @@ static void startFeatures(SimulatedDevice& device) {
   CLASP_START(startTopLevel);
   CLASP_START(startSpirv);
   CLASP_START(startLoss);
+  CLASP_START(startMicromaps);
   CLASP_START(startPretend);
 }
 

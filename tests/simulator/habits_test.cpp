@@ -73,6 +73,20 @@ TEST(Habits, ClusterIdNeedsNoCapability) {
   EXPECT_SILENT(program.take());
 }
 
+TEST(Habits, MicromapRayFlagNeedsNoExtension) {
+  Program program(simulatedWith());
+  if (kit::offers(program.device.physical, VK_EXT_OPACITY_MICROMAP_EXTENSION_NAME)) GTEST_SKIP() << "It is real";
+  std::vector<uint32_t> declarations = {2 << spv::WordCountShift | std::to_underlying(spv::Op::OpCapability),
+                                        std::to_underlying(spv::Capability::RayTracingOpacityMicromapEXT),
+                                        8 << spv::WordCountShift | std::to_underlying(spv::Op::OpExtension)};
+  declarations.resize(10);
+  std::string_view("SPV_EXT_opacity_micromap").copy(reinterpret_cast<char*>(&declarations[3]), 28);
+  std::vector<uint32_t> code(kPokeShader.begin(), kPokeShader.end());
+  code.insert_range(code.begin() + spirv::kHeaderWords, declarations);
+  const kit::ComputePipeline pipeline(program.device, code);
+  EXPECT_SILENT(program.take());
+}
+
 struct SecondQueue : testing::Test {
   SecondQueue() {
     for (const kit::Commands* commands : {&fill, &copy}) commands->begin();
