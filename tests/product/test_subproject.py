@@ -11,7 +11,9 @@ from support import CACHE, DEMO, PATHS, SOURCE, ProductTest
 
 CMAKE = PATHS["cmake"]
 # Clasp's settings, and where it found its dependencies.
-OWN_ENTRY = re.compile(r"CLASP_|Clasp_|FETCHCONTENT_|GIT_|VUL_|UPDATE_DEPS|CMAKE_HAVE_|FIND_PACKAGE_|CMAKE_NUMBER_|.*_DIR$|VUL")
+OWN_ENTRY = re.compile(
+    r"CLASP_|Clasp_|FETCHCONTENT_|GIT_|VUL_|UPDATE_DEPS|CMAKE_HAVE_|FIND_PACKAGE_|CMAKE_NUMBER_|.*_DIR$|VUL"
+)
 PARENT = """
 cmake_minimum_required(VERSION 4.4)
 project(Parent CXX)
@@ -51,7 +53,11 @@ class Subproject(ProductTest):
         """Returns the cache, less what is Clasp's own."""
         (self.folder / "CMakeLists.txt").write_text(PARENT % lines)
         passed = ("CMAKE_MAKE_PROGRAM", "CMAKE_CXX_COMPILER", "CMAKE_PREFIX_PATH", "CLASP_PROVISION", "CLASP_DEPS_DIR")
-        options = [f"-D{name}={CACHE[name]}" for name in (*passed, "CLASP_VUL_ROUTES", "CLASP_VUL_URL", "CLASP_VUL_TAG") if name in CACHE]
+        options = [
+            f"-D{name}={CACHE[name]}"
+            for name in (*passed, "CLASP_VUL_ROUTES", "CLASP_VUL_URL", "CLASP_VUL_TAG")
+            if name in CACHE
+        ]
         # Unoptimised unity files are the quickest to build.
         options += ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0", f"-DGAME={DEMO}"]
         self.run_command(CMAKE, "-B", "build", "-G", CACHE["CMAKE_GENERATOR"], *options, CMAKE_CXX_COMPILER_LAUNCHER="")

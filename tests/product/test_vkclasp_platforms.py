@@ -4,7 +4,17 @@ import json
 import shutil
 import unittest
 
-from runner_support import CLEAN, COMMAND_FAILED, FAULTY, FINDINGS, PASSED, RUNNER_FAILED, RunnerTest, finding, reporting
+from runner_support import (
+    CLEAN,
+    COMMAND_FAILED,
+    FAULTY,
+    FINDINGS,
+    PASSED,
+    RUNNER_FAILED,
+    RunnerTest,
+    finding,
+    reporting,
+)
 from support import BUILD, VKCLASP
 
 PRESENTER = BUILD / "bin/clasp-presenter"
