@@ -45,6 +45,14 @@ elseif(NOT MSVC AND NOT CLASP_SANITIZE)
   target_link_libraries(clasp_options INTERFACE gcc)
 endif()
 
+# When cross-compiling, the Vulkan headers lie beside those of the host's own version of LIBRARY.
+function(clasp_prefer_headers target library)
+  if(CMAKE_CROSSCOMPILING)
+    get_target_property(folders ${library} INTERFACE_INCLUDE_DIRECTORIES)
+    target_include_directories(${target} SYSTEM BEFORE PRIVATE ${folders})
+  endif()
+endfunction()
+
 # clasp_generate(SCRIPT OUTPUT <files> ARGUMENTS <words> DEPENDS <files>)
 function(clasp_generate script)
   cmake_parse_arguments(PARSE_ARGN arg "" "" "OUTPUT;ARGUMENTS;DEPENDS")

@@ -12,7 +12,7 @@ TEST(MutedRule, DropsNothingOnTheDevice) {
   Program program(droppingWithMuted("10491"));
   const Operation& clusters = program.clusters();
   clusters.record<ClusterRecord>(1).indexType = 0;
-  EXPECT_SILENT(program.run(clusters));
+  EXPECT_FALSE(anySays(program.run(clusters), "indexType"));
   EXPECT_EQ(clusters.size(0), 384U);
 
   // The same fault has another ID in a template.

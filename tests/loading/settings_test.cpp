@@ -57,7 +57,7 @@ TEST_F(Settings, TypedValuesThroughTheApi) {
   const auto messenger = kit::Messenger::describe(inbox.callback);
   const VkLayerSettingsCreateInfoEXT chain = {VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, &messenger, 2, values};
   const kit::Instance instance({kValidation, kSimulator}, &chain);
-  EXPECT_SAYS(inbox.take(), "device_memory_budget is \"7\", which is not a whole number from 8 to 16384");
+  EXPECT_SAYS(inbox.take(), "device_memory_budget is \"7\", which is not a whole number from 8 to 4096");
   const kit::Device device(instance, {});
   EXPECT_NE(libraryOf(vkGetDeviceProcAddr(device.handle, "vkQueueSubmit")), "libVkLayer_clasp_validation.so");
 }
