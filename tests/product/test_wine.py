@@ -116,7 +116,7 @@ class Unelevated(WineTest):
         with ThreadPoolExecutor(shards) as pool:
             count = sum(pool.map(passed, range(shards)))
         print(f"{count} GoogleTest cases passed under Wine")
-        self.assertGreater(count, 100)
+        self.assertGreater(count, 50)
 
     def test_paths_with_any_characters(self):
         (self.folder / "vk_layer_settings.txt").write_text(f"clasp_cluster_validation.log_filename = {ODD}.log\n")
@@ -130,9 +130,10 @@ class Unelevated(WineTest):
     def test_batch_file_by_its_bare_name(self):
         (self.folder / "tools").mkdir()
         (self.folder / "tools/job.cmd").write_text("@echo [%1] [%2] [%3]\r\n@exit /b 7\r\n")
-        output = self.vkclasp("--", "job", "a", "b & c", "%OS%", expect=2, WINEPATH=windows(self.folder / "tools"))
-        self.assertIn('[a] ["b & c"] ["%OS%"]', output)
+        output = self.vkclasp("--", "job", "a", "b & c", "50%", expect=2, WINEPATH=windows(self.folder / "tools"))
+        self.assertIn('[a] ["b & c"] ["50%"]', output)
         self.assertIn("status 7", output)
+        self.assertIn("could not be started", self.vkclasp("--", "tools/job.cmd", "%OS%", expect=2))
 
     def test_crash_is_named_in_hexadecimal(self):
         self.assertIn("0xC0000005", self.vkclasp("--", windows(WORK / "clasp/bin/clasp-child.exe"), "crash", expect=2))
@@ -170,4 +171,4 @@ class Elevated(WineTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

@@ -56,12 +56,11 @@ std::wstring commandLine(const std::vector<std::string>& command) {
   }
   std::string words = quoteForBatch(toUtf8(batch));
   for (const std::string& word : command | std::views::drop(1)) words += " " + quoteForBatch(word);
-  if (words.find_first_of("\r\n") != std::string::npos) return {};
-  // cmd.exe expands a line once, so a % that arrives in a variable stays a %.
-  setEnvironment("VKCLASP_BATCH", words);
+  // No quoting keeps cmd.exe from ending the command at a line break, or from expanding %NAME%.
+  if (words.find_first_of("\r\n") != std::string::npos || std::ranges::count(words, '%') > 1) return {};
   wchar_t system[MAX_PATH] = {};
   GetSystemDirectoryW(system, MAX_PATH);
-  return quote(std::wstring(system) + L"\\cmd.exe") + L" /d /v:off /c %VKCLASP_BATCH%";
+  return quote(std::wstring(system) + L"\\cmd.exe") + L" /d /v:off /s /c \"" + widen(words) + L'"';
 }
 
 /// Holds the program and all that it starts.
