@@ -120,18 +120,19 @@ class Unelevated(WineTest):
 
     def test_paths_with_any_characters(self):
         (self.folder / "vk_layer_settings.txt").write_text(f"clasp_cluster_validation.log_filename = {ODD}.log\n")
+        self.wine("reg", "add", r"HKCU\Environment", "/v", "TMP", "/d", windows(self.folder), "/f")
         options = ["--simulate", "--report", f"{ODD}.jsonl", "--junit", f"{ODD}.xml"]
-        self.vkclasp(*options, "--", *FAULTY, expect=1, WINETMP=windows(self.folder))
+        self.vkclasp(*options, "--", *FAULTY, expect=1)
         for extension in ("log", "jsonl", "xml"):
             self.assertIn("10500", (self.folder / f"{ODD}.{extension}").read_text())
-        output = self.vkclasp("--", "cmd", "/c", "set", "VK_CLASP", expect=3, WINETMP=windows(self.folder))
+        output = self.vkclasp("--", "cmd", "/c", "set", "VK_CLASP", expect=3)
         self.assertIn(self.folder.name.removesuffix(ODD), output)
 
     def test_batch_file_by_its_bare_name(self):
         (self.folder / "tools").mkdir()
         (self.folder / "tools/job.cmd").write_text("@echo [%1] [%2] [%3]\r\n@exit /b 7\r\n")
-        output = self.vkclasp("--", "job", "a", "b & c", "50%", expect=2, WINEPATH=windows(self.folder / "tools"))
-        self.assertIn('[a] ["b & c"] ["50%"]', output)
+        output = self.vkclasp("--", "job", "a", "b & c", "(d)", expect=2, WINEPATH=windows(self.folder / "tools"))
+        self.assertIn('[a] ["b & c"] ["(d)"]', output)
         self.assertIn("status 7", output)
         self.assertIn("could not be started", self.vkclasp("--", "tools/job.cmd", "%OS%", expect=2))
 

@@ -20,7 +20,7 @@ std::wstring quote(const std::wstring& word) {
 
 /// cmd.exe has rules of its own: nothing is special between quotes, and a quote is doubled.
 std::string quoteForBatch(const std::string& word) {
-  if (!word.empty() && word.find_first_of(" \t\"&|<>^()%!,;=") == std::string::npos) return word;
+  if (!word.empty() && word.find_first_of(" \t\"&|<>^()!,;=") == std::string::npos) return word;
   std::string quoted = "\"";
   for (const char character : word) quoted.append(character == '"' ? 2 : 1, character);
   return quoted + '"';
@@ -56,8 +56,8 @@ std::wstring commandLine(const std::vector<std::string>& command) {
   }
   std::string words = quoteForBatch(toUtf8(batch));
   for (const std::string& word : command | std::views::drop(1)) words += " " + quoteForBatch(word);
-  // No quoting keeps cmd.exe from ending the command at a line break, or from expanding %NAME%.
-  if (words.find_first_of("\r\n") != std::string::npos || std::ranges::count(words, '%') > 1) return {};
+  // No quoting keeps cmd.exe from ending the command at a line break, or from acting on a %.
+  if (words.find_first_of("\r\n%") != std::string::npos) return {};
   wchar_t system[MAX_PATH] = {};
   GetSystemDirectoryW(system, MAX_PATH);
   return quote(std::wstring(system) + L"\\cmd.exe") + L" /d /v:off /s /c \"" + widen(words) + L'"';
