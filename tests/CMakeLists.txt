@@ -26,11 +26,9 @@ clasp_add_shaders(clasp_test_support 1.2 SOURCES shaders/descriptor.comp shaders
   shaders/ray_query.vert
   ../tools/demo/shaders/trace.rchit ../tools/demo/shaders/trace.rgen ../tools/demo/shaders/trace.rmiss)
 
-# .ci/windows runs these under Wine. The other tests need Linux's own calls, Khronos' layer, or more time than CI has.
+# .ci/windows runs these under Wine. The other tests need Linux, Khronos' layer, a newer Wine or more time than CI has.
 if(WIN32)
-  file(GLOB sources CONFIGURE_DEPENDS rules/*.cpp device/bottom_level_records_test.cpp device/destinations_test.cpp
-    device/triangle_records_test.cpp)
-  clasp_add_test_program(clasp-tests ${sources})
+  clasp_add_test_program(clasp-tests rules/input_rules_test.cpp rules/operand_rules_test.cpp rules/query_rules_test.cpp)
   target_link_libraries(clasp-tests PRIVATE clasp_test_support clasp_track nlohmann_json::nlohmann_json)
   foreach(target clasp-tests clasp_test_support)
     clasp_prefer_headers(${target} GTest::gtest)
