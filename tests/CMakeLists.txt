@@ -44,6 +44,10 @@ clasp_add_test_program(clasp-host-bench bench/host_bench.cpp bench/overheads.cpp
 target_link_libraries(clasp-host-bench PRIVATE benchmark::benchmark)
 clasp_add_shaders(clasp-host-bench 1.2 SOURCES shaders/idle.comp)
 
+clasp_add_test_program(clasp-trace-bench bench/trace_bench.cpp)
+clasp_add_shaders(clasp-trace-bench 1.2 SOURCES
+  ../tools/demo/shaders/trace.rchit ../tools/demo/shaders/trace.rgen ../tools/demo/shaders/trace.rmiss)
+
 # Every build compiles the fuzzers, so that they cannot rot, but only libFuzzer can link them.
 foreach(name host spirv)
   if(CLASP_SANITIZE MATCHES fuzzer)
@@ -69,6 +73,9 @@ function(clasp_add_suite target)
     ENVIRONMENT VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1 # LeakSanitizer must know the driver's leaks by name.
     LABELS ${target} FIXTURES_REQUIRED no_fired_rules FIXTURES_SETUP fired_rules)
 endfunction()
+clasp_add_suite(clasp-tracing-tests tracing/*.cpp)
+clasp_add_shaders(clasp-tracing-tests 1.2 SOURCES tracing/shaders/hits.comp tracing/shaders/hits.rahit
+  tracing/shaders/hits.rchit tracing/shaders/hits.rgen tracing/shaders/positions.rchit)
 clasp_add_suite(clasp-hardening-tests hardening/*.cpp)
 clasp_add_suite(clasp-scale-tests scale/*.cpp)
 clasp_add_suite(clasp-model-tests model/*.cpp)

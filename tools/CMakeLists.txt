@@ -9,7 +9,7 @@ if(CLASP_BUILD_DEMO OR CLASP_BUILD_TESTS)
 endif()
 
 if(CLASP_BUILD_DEMO)
-  add_executable(clasp-demo demo/faults.cpp demo/main.cpp demo/mesh.cpp demo/scene.cpp)
+  add_executable(clasp-demo demo/faults.cpp demo/main.cpp demo/mesh.cpp demo/picture.cpp demo/scene.cpp)
   target_link_libraries(clasp-demo PRIVATE clasp_kit clasp_static_runtime CLI11::CLI11 meshoptimizer::meshoptimizer)
   clasp_prefer_headers(clasp-demo meshoptimizer::meshoptimizer)
   clasp_add_shaders(clasp-demo 1.2 SOURCES

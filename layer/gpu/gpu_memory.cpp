@@ -104,7 +104,7 @@ void GpuMemory::carve(Heap heap, VkDeviceSize size) {
   for (VkDeviceSize offset = alignUp(chunk.address, size) - chunk.address; offset + size <= chunk.size;
        offset += size) {
     std::byte* mapped = chunk.mapped != nullptr ? chunk.mapped + offset : nullptr;
-    list.spans.push_back({chunk.address + offset, mapped, size, chunk.buffer, VK_NULL_HANDLE, heap});
+    list.spans.push_back({chunk.address + offset, mapped, size, chunk.buffer, VK_NULL_HANDLE, heap, offset});
   }
 }
 

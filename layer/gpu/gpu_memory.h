@@ -51,6 +51,7 @@ struct GpuSpan {
   /// Set only if the span is a whole allocation.
   VkDeviceMemory memory = VK_NULL_HANDLE;
   Heap heap = Heap::kDevice;
+  VkDeviceSize offset = 0;
 };
 
 /// Owns a span of the layer's own device memory. Its contents start undefined.
@@ -70,6 +71,7 @@ class GpuBlock {
   VkDeviceSize size() const { return span_.size; }
   /// A block above GpuMemory::kLargestPiece starts at offset 0 of this buffer.
   VkBuffer buffer() const { return span_.buffer; }
+  VkDeviceSize offset() const { return span_.offset; }
   template <typename T>
   T* as() const {
     return reinterpret_cast<T*>(span_.mapped);

@@ -21,11 +21,15 @@ static void startFeatures(SimulatedDevice& device) {
   CLASP_START(startAlignment);
   CLASP_START(startCluster);
   CLASP_START(startTopLevel);
+  CLASP_START(startTrace);
   CLASP_START(startSpirv);
   CLASP_START(startLoss);
   CLASP_START(startMicromaps);
   CLASP_START(startPretend);
 }
+
+/// This one lies below the tracking too.
+void startSplit(SimulatedDevice& device);
 
 namespace {
 
@@ -37,6 +41,7 @@ struct FeaturedDevice final : SimulatedDevice {
     SimulatedDevice::adjust(request);
   }
   void start(const VkDeviceCreateInfo& info) override {
+    startSplit(*this);
     SimulatedDevice::start(info);
     startFeatures(*this);
     startSecondQueue(*this, info);

@@ -1,5 +1,7 @@
 import json
+import re
 import unittest
+import zlib
 
 from support import DEMO, VKCLASP, ProductTest
 
@@ -30,6 +32,12 @@ class Demo(ProductTest):
         output = self.run_command(VKCLASP, "--simulate", "--fail-on", "warning", "--", DEMO)
         self.assertIn("Rendered 3 frames", output)
         self.assertNotIn("unchecked", output)
+
+        png = (self.folder / "clasp-demo.png").read_bytes()
+        pixels = zlib.decompress(png[png.index(b"IDAT") + 4 : png.index(b"IEND") - 8])
+        clusters = int(re.search(r"of (\d+) clusters", output)[1])
+        # The waves hide a few clusters.
+        self.assertIn(len(set(pixels) - {0}), range(clusters * 9 // 10, clusters + 1))
 
     def test_each_fault_is_first_reported_as_its_rule(self):
         listed = [line.split()[0] for line in self.run_command(DEMO, "--list-faults").splitlines()]

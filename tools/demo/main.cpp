@@ -5,6 +5,7 @@
 #include <print>
 
 #include "faults.h"
+#include "picture.h"
 
 namespace {
 
@@ -14,7 +15,7 @@ bool printMessage(VkDebugUtilsMessageSeverityFlagBitsEXT severity, const VkDebug
   return false;
 }
 
-void render(const std::string& faultName, uint32_t frames) {
+void render(const std::string& faultName, uint32_t frames, const std::string& picture) {
   const kit::Instance instance;
   const kit::Messenger messenger(instance, printMessage);
   const kit::Device device(instance, {});
@@ -27,6 +28,9 @@ void render(const std::string& faultName, uint32_t frames) {
   for (uint32_t frame = 0; frame < frames; ++frame) hits += scene.renderFrame(static_cast<float>(frame) / 60);
   std::print("Rendered {} frames of {} clusters on {}; {} of {} rays hit a cluster.\n", frames, scene.clusterCount,
              device.properties.deviceName, hits, size_t{frames} * Scene::kImageSide * Scene::kImageSide);
+  if (frames == 0 || picture.empty()) return;
+  writePicture(picture, scene.image.as<int32_t>(), Scene::kImageSide);
+  std::print("The last frame is in {}.\n", picture);
 }
 
 }  // namespace
@@ -37,16 +41,18 @@ int main(int argc, char** argv) try {
   CLI::App app("Animates and traces a mesh of clusters, correctly or with one mistake.");
   std::string faultName;
   uint32_t frames = 3;
+  std::string picture = "clasp-demo.png";
   bool list = false;
   app.add_option("--fault", faultName, "Make this mistake")->check(CLI::IsMember(names).description("NAME"));
   app.add_flag("--list-faults", list, "List the mistakes");
   app.add_option("--frames", frames, "How many frames to render")->capture_default_str();
+  app.add_option("--picture", picture, "Where to write the last frame, or \"\" for nowhere")->capture_default_str();
   CLI11_PARSE(app, argc, argv);
 
   if (list) {
     for (const Fault& fault : faults()) std::print("{:<27}{}\n", fault.name, fault.description);
   } else {
-    render(faultName, frames);
+    render(faultName, frames, picture);
   }
   return 0;
 } catch (const std::exception& error) {

@@ -27,6 +27,12 @@ constexpr auto kExplicit = VK_CLUSTER_ACCELERATION_STRUCTURE_OP_MODE_EXPLICIT_DE
 
 }  // namespace
 
+VkAccelerationStructureInstanceKHR tiltedInstance() {
+  VkAccelerationStructureInstanceKHR instance = kit::Structure::instanceOf(0);
+  instance.transform = {{{0.6F, 0.35F, 0, 0.025F}, {0.23F, -0.39F, -0.53F, 0.58F}, {0.27F, -0.46F, 0.45F, 0}}};
+  return instance;
+}
+
 Scene::Scene(const kit::Device& gpu)
     : device(gpu),
       templateRecords(device, clusterCount * sizeof(TemplateRecord), kit::kBuildInput, "template records"),

@@ -6,6 +6,9 @@
 #include "mesh.h"
 #include "operation.h"
 
+/// Turns the mesh so that the rays, which run down the z axis, see its waves.
+VkAccelerationStructureInstanceKHR tiltedInstance();
+
 /// An animated mesh. Its templates are built once; its clusters, BLAS and TLAS are rebuilt each frame.
 struct Scene {
   explicit Scene(const kit::Device& gpu);
@@ -14,7 +17,7 @@ struct Scene {
   /// Returns how many rays hit a cluster.
   size_t renderFrame(float time);
 
-  static constexpr uint32_t kImageSide = 32;
+  static constexpr uint32_t kImageSide = 256;
 
   const kit::Device& device;
   const ClusteredMesh mesh = makeClusteredGrid(48);
@@ -29,7 +32,7 @@ struct Scene {
   kit::Buffer instantiateRecords;
   kit::Buffer instantiateCount{device, sizeof(uint32_t), kit::kStorage | kit::kBuildInput, "instantiation count"};
   kit::Buffer bottomLevelRecord;
-  kit::Buffer instances{device, std::vector{kit::Structure::instanceOf(0)}, kit::kAnyUse, "instances"};
+  kit::Buffer instances{device, std::vector{tiltedInstance()}, kit::kAnyUse, "instances"};
   kit::Buffer image{device, sizeof(int32_t) * kImageSide * kImageSide, kit::kStorage, "image"};
 
   VkClusterAccelerationStructureTriangleClusterInputNV triangleInput;

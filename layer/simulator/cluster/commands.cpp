@@ -37,6 +37,14 @@ void setAddresses(Job& job, const VkClusterAccelerationStructureCommandsInfoNV& 
   job.indirect = info.addressResolutionFlags;
 }
 
+/// A few long lists of references would otherwise be copied by a few threads.
+uint32_t lanesFor(uint32_t op, const Job& job) {
+  constexpr uint32_t kMostThreads = 1U << 14;
+  constexpr uint32_t kReferencesPerLane = 16;
+  if (op != kOpBottomLevel || job.maxCount == 0) return 1;
+  return std::max(std::min(job.maxPrimitives / kReferencesPerLane, kMostThreads / job.maxCount), 1U);
+}
+
 void recordBuild(CommandBuffer& buffer, uint32_t op, const Job& job) {
   JobRecorder passes(buffer, job);
   if (job.mode != kModeExplicit || op == kOpMove) passes.add({kMeasureShader, op}, job.maxCount);
@@ -44,7 +52,7 @@ void recordBuild(CommandBuffer& buffer, uint32_t op, const Job& job) {
     passes.add({kPackShader, 0}, job.maxCount / kBlockRecords + 1);
     passes.add({kPackShader, 1}, 1);
   }
-  if (job.mode != kModeSizes) passes.add({kWriteShader, op}, job.maxCount);
+  if (job.mode != kModeSizes) passes.add({kWriteShader, op}, uint64_t{job.maxCount} * job.lanes);
   passes.record();
 }
 
@@ -56,8 +64,13 @@ VKAPI_ATTR void VKAPI_CALL CmdBuildClusterAccelerationStructureIndirectNV(
   std::optional<Job> job = planJob(info->input, device.limits);
   if (!job) return;
   setAddresses(*job, *info);
+  const uint32_t op = bitsOf(info->input.opType);
+  job->lanes = lanesFor(op, *job);
+  if (device.traces() && (op == kOpCluster || op == kOpInstantiate) && job->vertexFormat.components == 0) {
+    device.sayOnce("rays miss clusters whose vertexFormat it cannot read");
+  }
   device.recordingBuild(*buffer, *job);
-  if (!attempt([&] { recordBuild(*buffer, info->input.opType, *job); })) buffer->state.outOfMemory = true;
+  if (!attempt([&] { recordBuild(*buffer, op, *job); })) buffer->state.outOfMemory = true;
 }
 
 ClusterCommands::ClusterCommands(SimulatedDevice& host) : Feature(host) {

@@ -13,9 +13,10 @@ void main() {
       continue;
     }
     if (kVariant == kOpMove && size != 0u) {
-      uint offset = atomicAdd(JOB.stagedBytes, storedBytes(object.header));
-      if (uint64_t(offset) + storedBytes(object.header) > stagingBytes()) size = 0u;
-      if (size != 0u) storeObject(stagingAddress(offset), object);
+      uint bytes = kPayloadOffset + object.header.payloadBytes;
+      uint offset = atomicAdd(JOB.stagedBytes, bytes);
+      if (uint64_t(offset) + bytes > stagingBytes()) size = 0u;
+      if (size != 0u) copyObject(stagingAddress(offset), object);
       storeWord(entryAddress(index) + 4u, offset);
     }
     storeWord(entryAddress(index), size);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/os/os.h"
+#include "simulator/cluster/vertex_formats.h"
 #include "vk/vulkan_util.h"
 
 namespace clasp::simulator {
@@ -23,8 +24,12 @@ void planMove(Job& job, const VkClusterAccelerationStructureMoveObjectsInputNV& 
                   : job.movedType == kKindTemplate ? limits.clusterTemplateByteAlignment
                                                    : limits.clusterBottomLevelByteAlignment;
   job.resultBytes = input.maxMovedBytes;
-  const uint64_t staged = templateBytes(1, job.movedType == kKindTemplate ? limits.maxTrianglesPerCluster : 0);
-  job.scratchBytes += std::min(input.maxMovedBytes, staged * job.maxCount);
+  const uint64_t staged = kPayloadOffset + payloadBytesOf({.magic = kObjectMagic + job.movedType,
+                                                           .primitives = limits.maxTrianglesPerCluster,
+                                                           .vertices = limits.maxVerticesPerCluster,
+                                                           .traits = kHasGeometries | kHasShape});
+  const bool isBounded = job.movedType != kKindBottomLevel;
+  job.scratchBytes += isBounded ? std::min(input.maxMovedBytes, staged * job.maxCount) : input.maxMovedBytes;
 }
 
 void planBottomLevel(Job& job, const VkClusterAccelerationStructureClustersBottomLevelInputNV& input,
@@ -42,18 +47,25 @@ void planTriangles(Job& job, uint32_t op, const VkClusterAccelerationStructureTr
   job.maxPrimitives = std::min(input.maxClusterTriangleCount, limits.maxTrianglesPerCluster);
   job.maxVertices = std::min(input.maxClusterVertexCount, limits.maxVerticesPerCluster);
   job.minTruncatedBits = input.minPositionTruncateBitCount;
+  job.severalGeometries = input.maxClusterUniqueGeometryCount > 1 ? 1 : 0;
+  job.vertexFormat = describeVertices(bitsOf(input.vertexFormat));
   if (op == kOpTemplate) {
     job.alignment = limits.clusterTemplateByteAlignment;
-    setResultBytes(job, templateBytes(1, job.maxPrimitives), templateBytes(job.maxCount, input.maxTotalTriangleCount));
+    setResultBytes(job, templateBytes(1, job.maxPrimitives) + templateExtraBytes(job.maxPrimitives, job.maxVertices),
+                   templateBytes(job.maxCount, input.maxTotalTriangleCount) +
+                       templateExtraBytes(input.maxTotalTriangleCount, input.maxTotalVertexCount));
   } else if (op == kOpGetIndices) {
     job.alignment = sizeof(uint32_t);
     setResultBytes(job, indexBytes(job.maxPrimitives), indexBytes(input.maxTotalTriangleCount));
   } else {
     job.alignment = limits.clusterByteAlignment;
     const bool micromaps = job.micromaps != 0;
-    setResultBytes(job, clusterBytes(1, job.maxPrimitives, job.maxVertices, job.minTruncatedBits, micromaps),
+    setResultBytes(job,
+                   clusterBytes(1, job.maxPrimitives, job.maxVertices, job.minTruncatedBits, micromaps) +
+                       job.severalGeometries * geometryBytes(job.maxPrimitives),
                    clusterBytes(job.maxCount, input.maxTotalTriangleCount, input.maxTotalVertexCount,
-                                job.minTruncatedBits, micromaps));
+                                job.minTruncatedBits, micromaps) +
+                       job.severalGeometries * geometryBytes(input.maxTotalTriangleCount));
   }
 }
 
@@ -65,6 +77,7 @@ std::optional<Job> planJob(const VkClusterAccelerationStructureInputInfoNV& inpu
   job.mode = bitsOf(input.opMode);
   job.maxCount = input.maxAccelerationStructureCount;
   job.micromaps = input.flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_CLUSTER_OPACITY_MICROMAPS_BIT_NV;
+  job.buildFlags = input.flags;
   job.recordBytes = recordBytes(op);
   job.scratchBytes = stagingOffset(job.maxCount);
   if (job.mode > kModeSizes) return std::nullopt;

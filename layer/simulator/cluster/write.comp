@@ -2,7 +2,7 @@
 #extension GL_GOOGLE_include_directive : require
 // Writes each object, its address and its size.
 // A faulty program can overlap destinations with records or scratch, so nothing read from either is trusted.
-#include "simulator/cluster/decode.glsl"
+#include "simulator/cluster/shape.glsl"
 
 Object stagedObject(uint index) {
   uint offset = loadWord(entryAddress(index) + 4u);
@@ -10,9 +10,32 @@ Object stagedObject(uint index) {
   return loadObject(stagingAddress(offset), JOB.movedType);
 }
 
+void storeReferences(uint64_t address, Object object, uint lane) {
+  if (lane == 0u) storeHeader(address, object.header);
+  for (uint i = lane; i < object.header.primitives; i += JOB.lanes) {
+    uint64_t source = element(object.source.address, i, object.source.stride);
+    storeWord(element(address + kPayloadOffset, i, 8u), loadBytes(source, 4u));
+    storeWord(element(address + kPayloadOffset + 4u, i, 8u), loadBytes(source + 4u, 4u));
+  }
+}
+
+void storeObject(uint64_t address, Object object, uint lane) {
+  if (kVariant == kOpMove) {
+    copyObject(address, object);
+  } else if (kVariant == kOpBottomLevel) {
+    storeReferences(address, object, lane);
+  } else if (kVariant == kOpGetIndices) {
+    copyWords(address, object.source, 4u, 3u * object.header.primitives);
+  } else {
+    storeTriangles(address, object);
+  }
+}
+
 void main() {
   table = JOB.table;
-  for (uint index = threadIndex(); index < JOB.count; index += threadCount()) {
+  uint lanes = kVariant == kOpBottomLevel ? JOB.lanes : 1u;
+  for (uint item = threadIndex(); item < JOB.count * lanes; item += threadCount()) {
+    uint index = item / lanes;
     Object object = kVariant == kOpMove ? stagedObject(index) : decode(index);
     uint size = object.header.size;
     uint64_t slot = JOB.resolved[kAddressArray] + index * JOB.addressStride;
@@ -27,6 +50,7 @@ void main() {
       if (JOB.resolved[kAddressArray] != 0u) storeAddress(slot, destination);
     }
     storeSize(index, size);
-    if (fits && isAligned(destination, JOB.alignment) && canAccess(destination, size)) storeObject(destination, object);
+    fits = fits && isAligned(destination, JOB.alignment) && canAccess(destination, size);
+    if (fits) storeObject(destination, object, item % lanes);
   }
 }

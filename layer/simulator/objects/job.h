@@ -26,6 +26,18 @@ struct DeviceStatus {
   uint32_t padding;
 };
 
+// VertexFormat::type.
+const uint32_t kFloating = 0u;
+const uint32_t kFraction = 1u;
+const uint32_t kSignedFraction = 2u;
+
+struct VertexFormat {
+  uint32_t components;  // Those of the position.
+  uint32_t bits;        // Of each.
+  uint32_t type;
+  uint32_t bytes;
+};
+
 struct Job {
   uint64_t tableRoot;
   uint64_t status;
@@ -36,6 +48,8 @@ struct Job {
   uint64_t resultBytes;
   uint64_t scratchBytes;
   uint64_t instanceCopies;
+  uint64_t work;
+  uint64_t results;
   // Written by the first pass.
   uint64_t table;
   uint64_t resolved[kOperandCount];
@@ -54,6 +68,12 @@ struct Job {
   uint32_t micromaps;
   uint32_t movedType;
   uint32_t losesDevice;
+  uint32_t severalGeometries;  // A cluster's triangles may differ in their geometry index.
+  uint32_t buildFlags;
+  uint32_t lanes;  // Threads that share the writing of one object.
+  uint32_t workCount;
+  uint32_t items;
+  VertexFormat vertexFormat;
 };
 
 CLASP_SHARED_END

@@ -5,6 +5,11 @@
 
 namespace clasp::simulator {
 
+extern const Pass kBeginJob;
+extern const Pass kEndJob;
+
+void storeJob(const SimulatedDevice& device, Job job, const GpuBlock& arguments);
+
 /// A job's passes, between those that begin and end every job. Each step may throw, and then nothing is recorded.
 class JobRecorder {
  public:

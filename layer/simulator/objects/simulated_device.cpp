@@ -1,5 +1,7 @@
 #include "simulator/objects/simulated_device.h"
 
+#include <print>
+
 #include "vk/vulkan_util.h"
 
 namespace clasp::simulator {
@@ -17,11 +19,21 @@ struct SparseBinds : Feature<SparseBinds, TrackedDevice> {
   }
 };
 
+bool enablesPositionFetch(const VkDeviceCreateInfo& info) {
+  const auto* features = findInChain<VkPhysicalDeviceRayTracingPositionFetchFeaturesKHR>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_POSITION_FETCH_FEATURES_KHR);
+  return features != nullptr && features->rayTracingPositionFetch != VK_FALSE;
+}
+
 }  // namespace
 
 SimulatedDevice::SimulatedDevice(Instance& parent, VkPhysicalDevice physical, const VkDeviceCreateInfo& info,
                                  Offer standsInFor, const Settings& chosen, const Limits& chosenLimits)
-    : TrackedDevice(parent, physical, info), enabled(standsInFor), settings(chosen), limits(chosenLimits) {}
+    : TrackedDevice(parent, physical, info),
+      fetchesPositions(enablesPositionFetch(info)),
+      enabled(standsInFor),
+      settings(chosen),
+      limits(chosenLimits) {}
 
 void SimulatedDevice::adjust(DeviceRequest& request) {
   if (enabled.deviceFault) {
@@ -41,6 +53,14 @@ void SimulatedDevice::start(const VkDeviceCreateInfo& info) {
   status = gpu->memory.allocate(Heap::kReadback, sizeof(DeviceStatus));
   *status.as<DeviceStatus>() = {};
   require<SparseBinds>();
+}
+
+void SimulatedDevice::sayOnce(const char* text) noexcept {
+  if (said_.find(handleBits(text))) return;
+  attempt([&] {
+    said_.insert(handleBits(text), true);
+    std::print(stderr, "{}: {}\n", kLayerName, text);
+  });
 }
 
 void SimulatedDevice::dismantle() noexcept {

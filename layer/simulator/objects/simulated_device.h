@@ -23,6 +23,12 @@ class SimulatedDevice : public TrackedDevice {
   void start(const VkDeviceCreateInfo& info) override;
   void dismantle() noexcept override;
 
+  /// Whether rays hit clusters. Known once adjust() has run.
+  bool traces() const { return executes_ && settings.traceClusters; }
+  /// Tells the user of something that is not simulated. `text` must be a literal.
+  void sayOnce(const char* text) noexcept;
+
+  const bool fetchesPositions;
   const Offer enabled;
   const Settings& settings;
   const Limits limits;
@@ -34,6 +40,7 @@ class SimulatedDevice : public TrackedDevice {
 
  private:
   bool executes_ = false;
+  HandleMap<bool> said_;
 };
 
 }  // namespace clasp::simulator

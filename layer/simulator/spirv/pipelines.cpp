@@ -2,7 +2,8 @@
 #include <algorithm>
 
 #include "base/spirv.h"
-#include "simulator/objects/simulated_device.h"
+#include "simulator/objects/hit_table.h"
+#include "simulator/spirv/hit_rewrite.h"
 #include "simulator/spirv/shader_rewrite.h"
 #include "vk/pipeline_stages.h"
 #include "vk/vulkan_util.h"
@@ -18,6 +19,7 @@ struct ShaderRewriting : Feature<ShaderRewriting, SimulatedDevice> {
 template <typename Info>
 class Rewritten {
  public:
+  explicit Rewritten(SimulatedDevice& device) : device_(device) {}
   bool prepare(const Info* originals, uint32_t count) noexcept {
     return attempt([&] {
       infos_.assign(originals, originals + count);
@@ -29,7 +31,15 @@ class Rewritten {
  private:
   template <typename Word>
   void rewriteCode(const Word*& code, size_t& bytes) {
-    std::vector<uint32_t> words = withoutClusterIds(spirv::wordsOf(code, bytes));
+    if (device_.traces()) {
+      replace(code, bytes,
+              withHitLookups(spirv::wordsOf(code, bytes), [&] { return HitTable::of(device_).rootAddress(); }));
+    }
+    replace(code, bytes, withoutClusterIds(spirv::wordsOf(code, bytes)));
+  }
+
+  template <typename Word>
+  void replace(const Word*& code, size_t& bytes, std::vector<uint32_t> words) {
     if (words.empty()) return;
     bytes = words.size() * sizeof(uint32_t);
     code = code_.emplace_back(std::move(words)).data();
@@ -59,6 +69,7 @@ class Rewritten {
     info.pStages = stages.data();
   }
 
+  SimulatedDevice& device_;
   std::vector<Info> infos_;
   ChainEditor chains_;
   std::vector<std::vector<uint32_t>> code_;
@@ -66,8 +77,8 @@ class Rewritten {
 };
 
 template <typename Info, typename Handle, typename Create>
-VkResult createRewritten(const Info* infos, uint32_t count, Handle* created, Create create) {
-  Rewritten<Info> rewritten;
+VkResult createRewritten(VkDevice device, const Info* infos, uint32_t count, Handle* created, Create create) {
+  Rewritten<Info> rewritten(ShaderRewriting::of(device).device);
   if (rewritten.prepare(infos, count)) return create(rewritten.data());
   std::fill_n(created, count, VK_NULL_HANDLE);
   return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -75,14 +86,14 @@ VkResult createRewritten(const Info* infos, uint32_t count, Handle* created, Cre
 
 VKAPI_ATTR VkResult VKAPI_CALL CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* info,
                                                   const VkAllocationCallbacks* allocator, VkShaderModule* module) {
-  return createRewritten(info, 1, module, [&](const auto* edited) {
+  return createRewritten(device, info, 1, module, [&](const auto* edited) {
     return ShaderRewriting::of(device).next.CreateShaderModule(device, edited, allocator, module);
   });
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL CreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT* infos,
                                                 const VkAllocationCallbacks* allocator, VkShaderEXT* shaders) {
-  return createRewritten(infos, count, shaders, [&](const auto* edited) {
+  return createRewritten(device, infos, count, shaders, [&](const auto* edited) {
     return ShaderRewriting::of(device).next.CreateShadersEXT(device, count, edited, allocator, shaders);
   });
 }
@@ -91,7 +102,7 @@ template <auto Next, typename Info>
 VKAPI_ATTR VkResult VKAPI_CALL createPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                                const Info* infos, const VkAllocationCallbacks* allocator,
                                                VkPipeline* pipelines) {
-  return createRewritten(infos, count, pipelines, [&](const Info* edited) {
+  return createRewritten(device, infos, count, pipelines, [&](const Info* edited) {
     return (ShaderRewriting::of(device).next.*Next)(device, cache, count, edited, allocator, pipelines);
   });
 }
@@ -102,7 +113,7 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateRayTracingPipelinesKHR(VkDevice device, VkD
                                                             const VkAllocationCallbacks* allocator,
                                                             VkPipeline* pipelines) {
   // The copies do not outlive this call, so it is never deferred, which Vulkan leaves to the driver anyway.
-  const VkResult result = createRewritten(infos, count, pipelines, [&](const auto* edited) {
+  const VkResult result = createRewritten(device, infos, count, pipelines, [&](const auto* edited) {
     return ShaderRewriting::of(device).next.CreateRayTracingPipelinesKHR(device, VK_NULL_HANDLE, cache, count, edited,
                                                                          allocator, pipelines);
   });

@@ -2,7 +2,7 @@
 #extension GL_GOOGLE_include_directive : require
 // Copies a TLAS's instances, making inactive each one whose BLAS the driver did not build and so could not follow.
 // The variants are InstancesStep's values.
-#include "simulator/objects/job.glsl"
+#include "simulator/objects/objects.glsl"
 
 const uint kCopyFromPointers = 1u;
 const uint kFillGaps = 2u;
@@ -13,12 +13,6 @@ void store(uint index, uint64_t source, bool readable) {
   for (uint offset = 0u; offset < kInstanceBytes; offset += 16u) {
     Quad(copyOf(index) + offset).value = readable ? loadQuad(source + offset) : uvec4(0u);
   }
-}
-
-/// A program may make a KHR handle for a simulated BLAS, and may have freed its memory since.
-bool isDriversOwn(uint64_t address) {
-  if (findRange(address, 1u, kRangeOrdinary, 0u, kAnyTime).fit != kFitGood || !canAccess(address, 4u)) return false;
-  return loadWord(address) - kObjectMagic > kKindTemplate;
 }
 
 void copyInstance(uint index) {

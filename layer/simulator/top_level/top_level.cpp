@@ -1,4 +1,4 @@
-// Lets ordinary TLAS builds name simulated BLAS, by giving the driver a copy of the instances without them.
+// Lets TLAS builds name simulated BLAS that are not traced, by giving the driver a copy of the instances without them.
 #include "spirv/simulator/top_level.h"
 
 #include "gpu/injected_memory.h"

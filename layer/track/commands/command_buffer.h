@@ -83,6 +83,7 @@ class CommandBuffer {
 
   TrackedDevice& device;
   VkCommandBuffer handle = VK_NULL_HANDLE;
+  VkCommandPool pool = VK_NULL_HANDLE;
   uint32_t queueFamily = 0;
   VkQueueFlags queueFlags = 0;
   bool isSecondary = false;

@@ -49,6 +49,7 @@ void CommandPools::allocate(const VkCommandBufferAllocateInfo& info, const VkCom
       if (pool->live == pool->buffers.size()) pool->buffers.push_back(makeCommandBuffer());
       CommandBuffer& buffer = *pool->buffers[pool->live];
       buffer.handle = handle;
+      buffer.pool = info.commandPool;
       buffer.queueFamily = pool->queueFamily;
       buffer.queueFlags = device_.queueFamilies.at(pool->queueFamily).queueFlags;
       buffer.isSecondary = info.level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;

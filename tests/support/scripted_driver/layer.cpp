@@ -142,6 +142,13 @@ void FreeMemory(VkDevice handle, VkDeviceMemory memory, const VkAllocationCallba
   device.vk.FreeMemory(handle, memory, allocator);
 }
 
+VkResult CreateAccelerationStructureKHR(VkDevice handle, const VkAccelerationStructureCreateInfoKHR* info,
+                                        const VkAllocationCallbacks* allocator, VkAccelerationStructureKHR* structure) {
+  auto& device = ScriptedDevice::of(handle);
+  ++device.script.structures;
+  return device.vk.CreateAccelerationStructureKHR(handle, info, allocator, structure);
+}
+
 /// Every pool is really an unprotected one of the first family.
 VkResult CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo* info, const VkAllocationCallbacks* allocator,
                            VkCommandPool* pool) {
@@ -192,6 +199,7 @@ void ScriptedDevice::start(const VkDeviceCreateInfo& /*info*/) {
       CLASP_HOOK(CmdDispatchBase),
       CLASP_HOOK(AllocateMemory),
       CLASP_HOOK(FreeMemory),
+      CLASP_HOOK(CreateAccelerationStructureKHR),
       CLASP_HOOK(CreateCommandPool),
       CLASP_HOOK(GetDeviceQueue2),
       CLASP_HOOK(QueueSubmit),

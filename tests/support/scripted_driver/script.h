@@ -37,6 +37,7 @@ struct Script {
   std::atomic<int> waits = 0;
   std::atomic<int> dispatches = 0;
   std::atomic<int64_t> deviceBytes = 0;
+  std::atomic<int> structures = 0;
 };
 
 }  // namespace clasp::test
