@@ -9,7 +9,7 @@ namespace {
 using BuildInfo = VkAccelerationStructureBuildGeometryInfoKHR;
 using BuildRange = VkAccelerationStructureBuildRangeInfoKHR;
 
-enum class Level : uint8_t { kBottom, kUndecided, kTop };
+enum class Level : uint8_t { kBottom, kUndecided, kTop, kBuiltTop };
 
 struct Tracing : Feature<Tracing, SimulatedDevice> {
   explicit Tracing(SimulatedDevice& host);
@@ -75,9 +75,15 @@ void recordBuilds(Tracing& self, CommandBuffer& buffer, std::span<const BuildInf
       self.next.CmdBuildAccelerationStructuresKHR(buffer.handle, 1, &info, &ranges[i]);
       continue;
     }
-    self.levels.insert(handleBits(info.dstAccelerationStructure), Level::kTop);
     const auto& instances = geometry->geometry.instances;
     const bool isUpdate = info.mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
+    // Khronos' layer, if it is below, judges whether a structure was built by what has been recorded so far.
+    if (self.levels.find(handleBits(info.dstAccelerationStructure)) != Level::kBuiltTop && !isUpdate) {
+      const BuildRange noInstances = {};
+      const BuildRange* empty = &noInstances;
+      self.next.CmdBuildAccelerationStructuresKHR(buffer.handle, 1, &info, &empty);
+    }
+    self.levels.insert(handleBits(info.dstAccelerationStructure), Level::kBuiltTop);
     builds.push_back({isUpdate ? info.srcAccelerationStructure : VK_NULL_HANDLE,
                       info.dstAccelerationStructure,
                       info.flags,
@@ -123,10 +129,10 @@ VKAPI_ATTR void VKAPI_CALL CmdCopyAccelerationStructureKHR(VkCommandBuffer handl
   auto& self = Tracing::of(handle);
   self.next.CmdCopyAccelerationStructureKHR(handle, info);
   CommandBuffer* buffer = CommandBuffer::find(handle);
-  if (buffer == nullptr || !buffer->acceptsDispatches() || self.levels.find(handleBits(info->src)) != Level::kTop)
+  if (buffer == nullptr || !buffer->acceptsDispatches() || self.levels.find(handleBits(info->src)) < Level::kTop)
     return;
   const bool recorded = attempt([&] {
-    self.levels.insert(handleBits(info->dst), Level::kTop);
+    self.levels.insert(handleBits(info->dst), Level::kBuiltTop);
     splitFor(*buffer, [&scenes = self.scenes, copy = *info](Lane& lane) { scenes.copy(lane, copy.src, copy.dst); });
   });
   if (!recorded) buffer->state.outOfMemory = true;
@@ -135,7 +141,7 @@ VKAPI_ATTR void VKAPI_CALL CmdCopyAccelerationStructureKHR(VkCommandBuffer handl
 VKAPI_ATTR void VKAPI_CALL CmdCopyAccelerationStructureToMemoryKHR(
     VkCommandBuffer handle, const VkCopyAccelerationStructureToMemoryInfoKHR* info) {
   auto& self = Tracing::of(handle);
-  if (self.levels.find(handleBits(info->src)) == Level::kTop) {
+  if (self.levels.find(handleBits(info->src)) >= Level::kTop) {
     self.device.sayOnce("a serialised TLAS that names a cluster BLAS, or has inactive instances, cannot be restored");
   }
   self.next.CmdCopyAccelerationStructureToMemoryKHR(handle, info);
