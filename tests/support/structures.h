@@ -12,7 +12,7 @@ class GeneralStructure : kit::Pinned {
   using Geometry = VkAccelerationStructureGeometryKHR;
 
   GeneralStructure(const kit::Device& device, std::vector<Geometry> geometries, const std::vector<uint32_t>& counts,
-                   VkBuildAccelerationStructureFlagsKHR flags)
+                   VkBuildAccelerationStructureFlagsKHR flags, VkDeviceSize compactedSize = 0)
       : device_(device), geometries_(std::move(geometries)) {
     const bool isTop = geometries_[0].geometryType == VK_GEOMETRY_TYPE_INSTANCES_KHR;
     info_ = {
@@ -26,7 +26,8 @@ class GeneralStructure : kit::Pinned {
     KIT_COMMAND(device, vkGetAccelerationStructureBuildSizesKHR)
     (device.handle, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, &info_, counts.data(), &sizes);
     constexpr auto kLocal = kit::Placement::kDeviceLocal;
-    storage_.emplace(device, sizes.accelerationStructureSize, kit::kObjects, nullptr, kLocal);
+    storage_.emplace(device, compactedSize != 0 ? compactedSize : sizes.accelerationStructureSize, kit::kObjects,
+                     nullptr, kLocal);
     scratch_.emplace(device, std::max(sizes.buildScratchSize, sizes.updateScratchSize), kit::kStorage, nullptr, kLocal);
     const VkAccelerationStructureCreateInfoKHR creation = {VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
                                                            nullptr,

@@ -1,5 +1,4 @@
 // Random scenes of clusters against ordinary BLAS of the same triangles, ray by ray.
-#include <cmath>
 #include <random>
 
 #include "support/program.h"

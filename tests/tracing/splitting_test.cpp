@@ -86,6 +86,35 @@ TEST(Splitting, SubmitsReturnBeforeTheirSemaphoresAreSignalled) {
   EXPECT_SILENT(scene.program.take());
 }
 
+TEST(Splitting, KeepsBinarySemaphoresInOrder) {
+  OneCluster scene;
+  const VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+  VkSemaphore built = VK_NULL_HANDLE;
+  kit::check(vkCreateSemaphore(scene.device.handle, &info, nullptr, &built));
+  const Fence fence(scene.device);
+  const kit::Commands& building = scene.program.commands;
+  const kit::Commands tracing(scene.device);
+  building.begin();
+  scene.build(building);
+  building.end();
+  tracing.begin();
+  scene.bind(tracing);
+  scene.pipeline.trace(tracing, 2, 1);
+  tracing.barrier();
+  tracing.end();
+
+  const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  const VkSubmitInfo first = {
+      VK_STRUCTURE_TYPE_SUBMIT_INFO, nullptr, 0, nullptr, nullptr, 1, &building.handle, 1, &built};
+  const VkSubmitInfo second = {VK_STRUCTURE_TYPE_SUBMIT_INFO, nullptr, 1, &built, &stage, 1, &tracing.handle};
+  kit::check(vkQueueSubmit(scene.device.queues.front(), 1, &first, VK_NULL_HANDLE));
+  kit::check(vkQueueSubmit(scene.device.queues.back(), 1, &second, fence.handle));
+  EXPECT_EQ(fence.wait(), VK_SUCCESS);
+  EXPECT_EQ(scene.take(), kPicture);
+  vkDestroySemaphore(scene.device.handle, built, nullptr);
+  EXPECT_SILENT(scene.program.take());
+}
+
 TEST(Splitting, WorksInSecondariesAndWhenResubmitted) {
   OneCluster scene;
   const kit::Commands secondary(scene.device, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
@@ -206,6 +235,46 @@ TEST(StandIns, OutliveTheTopLevelThatWasCopied) {
     scene.pipeline.trace(commands, 2, 1);
   }));
   EXPECT_EQ(scene.take(), kPicture);
+}
+
+TEST(StandIns, ChangeWhenACompactedTopLevelIsUpdated) {
+  constexpr VkBuildAccelerationStructureFlagsKHR kFlags =
+      VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR | VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_COMPACTION_BIT_KHR;
+  OneCluster scene;
+  const kit::Device& device = scene.device;
+  const kit::Commands& commands = scene.program.commands;
+  const kit::Buffer pointers(device, std::vector{scene.instances.address}, kit::kBuildInput);
+  const std::vector geometries = {kit::Structure::instances(pointers.address, true)};
+  scene.topLevel.emplace(device, geometries, std::vector{1U}, kFlags);
+  const VkQueryPoolCreateInfo poolInfo = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0,
+                                          VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR, 1};
+  VkQueryPool pool = VK_NULL_HANDLE;
+  kit::check(vkCreateQueryPool(device.handle, &poolInfo, nullptr, &pool));
+  EXPECT_SILENT(scene.program.run([&] {
+    vkCmdResetQueryPool(commands.handle, pool, 0, 1);
+    scene.build(commands);
+    KIT_COMMAND(device, vkCmdWriteAccelerationStructuresPropertiesKHR)
+    (commands.handle, 1, &scene.topLevel->handle, poolInfo.queryType, pool, 0);
+  }));
+  VkDeviceSize size = 0;
+  kit::check(
+      vkGetQueryPoolResults(device.handle, pool, 0, 1, 8, &size, 8, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
+  vkDestroyQueryPool(device.handle, pool, nullptr);
+
+  const GeneralStructure compacted(device, geometries, {1}, kFlags, size);
+  scene.setId(9);
+  EXPECT_SILENT(scene.program.run([&] {
+    const VkCopyAccelerationStructureInfoKHR info = {VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR, nullptr,
+                                                     scene.topLevel->handle, compacted.handle,
+                                                     VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR};
+    KIT_COMMAND(device, vkCmdCopyAccelerationStructureKHR)(commands.handle, &info);
+    commands.barrier();
+    scene.build(commands);
+    compacted.build(commands, true);
+    scene.bind(commands, compacted.address);
+    scene.pipeline.trace(commands, 2, 1);
+  }));
+  EXPECT_EQ(scene.take(), std::pair(9, OneCluster::kMiss));
 }
 
 TEST(StandIns, AreNotMadeWhenTracingIsOff) {

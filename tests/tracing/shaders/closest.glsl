@@ -9,5 +9,6 @@ void noteHit() {
   hit.barycentrics = barycentrics;
   hit.front = uint(gl_HitKindEXT == gl_HitKindFrontFacingTriangleEXT);
   hit.group = group;
-  hit.identity = Identity(gl_InstanceID, gl_InstanceCustomIndexEXT, gl_GeometryIndexEXT, gl_PrimitiveID, gl_ClusterIDNV);
+  hit.identity =
+      Identity(gl_InstanceID, gl_InstanceCustomIndexEXT, gl_GeometryIndexEXT, gl_PrimitiveID, gl_ClusterIDNV);
 }

@@ -17,7 +17,8 @@ void main() {
   uint ray = gl_GlobalInvocationID.x;
   Hit hit = noHit();
   rayQueryEXT query;
-  rayQueryInitializeEXT(query, accelerationStructureEXT(scene), flagsOf(ray), 0xFF, originOf(ray), 0, vec3(0, 0, -1), 16);
+  rayQueryInitializeEXT(query, accelerationStructureEXT(scene), flagsOf(ray), 0xFF, originOf(ray), 0,
+                        vec3(0, 0, -1), 16);
   while (rayQueryProceedEXT(query)) {
     if (isCutOut(rayQueryGetIntersectionBarycentricsEXT(query, false))) continue;
     hit.candidateDistance = rayQueryGetIntersectionTEXT(query, false);
