@@ -20,6 +20,7 @@ void prepare(Kept& kept, VkPushDescriptorSetWithTemplateInfo& info) {
   copyTemplateData(kept, info.descriptorUpdateTemplate, info.pData);
 }
 
+// NOLINTBEGIN(misc-no-recursion): as deep as the chain is long.
 template <typename Structure>
 const void* copyAs(Kept& kept, const VkBaseInStructure* link) {
   const auto* structure = reinterpret_cast<const Structure*>(link);
@@ -50,6 +51,7 @@ void Kept::copyChain(const void*& chain) {
   const auto* link = static_cast<const VkBaseInStructure*>(std::exchange(chain, nullptr));
   for (; link != nullptr && chain == nullptr; link = link->pNext) chain = copyOfLink(*this, link);
 }
+// NOLINTEND(misc-no-recursion)
 
 void copyTemplateData(Kept& kept, VkDescriptorUpdateTemplate handle, const void*& data) {
   std::shared_ptr<const UpdateTemplate> known = kept.templates->find(handle);

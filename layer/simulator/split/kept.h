@@ -29,6 +29,7 @@ class Kept {
     using Element = std::conditional_t<std::is_void_v<Item>, std::byte, std::remove_const_t<Item>>;
     if (pointer == nullptr) return std::span<Element>();
     auto* items = static_cast<Element*>(allocate(count * sizeof(Element)));
+    // NOLINTNEXTLINE(bugprone-bitwise-pointer-cast,bugprone-multi-level-implicit-pointer-conversion): handles.
     if (count != 0) std::memcpy(items, pointer, count * sizeof(Element));
     pointer = items;
     return std::span(items, count);
@@ -36,6 +37,7 @@ class Kept {
 
   /// Leaves out structures that this build doesn't know.
   void copyChain(const void*& chain);
+  // NOLINTNEXTLINE(misc-no-recursion): as deep as the chain is long.
   void copyChain(void*& chain) { copyChain(const_cast<const void*&>(chain)); }
 
   UpdateTemplates* templates;

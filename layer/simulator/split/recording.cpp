@@ -233,6 +233,7 @@ void interceptAtBottom(SimulatedDevice& device, HookTable hooks, DeviceDispatch&
   driver = device.vk;
   device.intercept(hooks, driver);
   for (const Hook& hook : hooks) {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): intercept() has just found each name.
     const size_t slot = DeviceDispatch::slotOf(hook.name).value();
     if (driver.get(slot) != nullptr) device.vk.set(slot, hook.function);
   }
