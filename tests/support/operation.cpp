@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "kit/commands.h"
+#include "simulator/objects/objects.h"
 
 namespace clasp::test {
 namespace {
@@ -58,7 +59,12 @@ void Operation::allocate() {
   if (info.input.opMode == kComputeSizes) return;
 
   const bool isExplicit = info.input.opMode == kExplicit;
-  const VkDeviceSize each = needs.accelerationStructureSize / (info.input.opType == kMove ? length() : 1);
+  VkDeviceSize each = needs.accelerationStructureSize / (info.input.opType == kMove ? length() : 1);
+  if (isExplicit && info.input.opType == kTemplate && device_.limits.clusterTemplateByteAlignment != 0) {
+    // The query allows for vertices and geometry indices, which the builders' templates don't have.
+    const VkDeviceSize alignment = device_.limits.clusterTemplateByteAlignment;
+    each = (simulator::templateBytes(1, triangles.maxClusterTriangleCount) + alignment - 1) / alignment * alignment;
+  }
   objects.emplace(device_, isExplicit ? each * length() : needs.accelerationStructureSize,
                   kit::kObjects | kit::kTransfer, "objects", placement_);
   if (isExplicit) {
