@@ -99,7 +99,6 @@ class Workshop : Scripted, public Rig, public Builders {
 
 struct Workload {
   const char* name;
-  double targetMilliseconds;  // 0 if it has none.
   Operation& (*make)(Workshop&);
 };
 
@@ -108,34 +107,34 @@ Operation& clustersFor(Workshop& shop, uint32_t count) {
 }
 
 constexpr Workload kWorkloads[] = {
-    {"1,000,000 cluster builds", 0.6,
+    {"1,000,000 cluster builds",
      [](Workshop& shop) -> Operation& { return shop.clusters(kImplicit, shop.shape(1'000'000)); }},
-    {"132,000 instantiations, explicit", 0.08,
+    {"132,000 instantiations, explicit",
      [](Workshop& shop) -> Operation& {
        return shop.instantiation(shop.execute(shop.templates(kImplicit, shop.shape(132'000))), kExplicit);
      }},
-    {"37,200 BLAS of 16 references", 0.2,
+    {"37,200 BLAS of 16 references",
      [](Workshop& shop) -> Operation& {
        return shop.bottomLevel(clustersFor(shop, 37'200 * 16), kImplicit, shop.scaled(37'200));
      }},
-    {"one BLAS of 1,000,000 references", 0.3,
+    {"one BLAS of 1,000,000 references",
      [](Workshop& shop) -> Operation& { return shop.bottomLevel(clustersFor(shop, 1'000'000), kImplicit, 1); }},
-    {"1,000,000 declared, count 0", 0.04,
+    {"1,000,000 declared, count 0",
      [](Workshop& shop) -> Operation& {
        Operation& operation = shop.clusters(kImplicit, shop.shape(1'000'000));
        upload(shop.device, operation.count, std::vector{0U});
        return operation;
      }},
-    {"100 cluster builds", 0, [](Workshop& shop) -> Operation& { return shop.clusters(kImplicit, shop.shape(100)); }},
-    {"300,000 cluster builds, scattered", 0,
+    {"100 cluster builds", [](Workshop& shop) -> Operation& { return shop.clusters(kImplicit, shop.shape(100)); }},
+    {"300,000 cluster builds, scattered",
      [](Workshop& shop) -> Operation& { return shop.scatter(shop.clusters(kExplicit, shop.shape(300'000))); }},
-    {"37,200 BLAS of 16, scattered", 0,
+    {"37,200 BLAS of 16, scattered",
      [](Workshop& shop) -> Operation& {
        return shop.bottomLevel(shop.scatter(clustersFor(shop, 37'200 * 16)), kImplicit, shop.scaled(37'200));
      }},
-    {"132,000 template builds", 0,
+    {"132,000 template builds",
      [](Workshop& shop) -> Operation& { return shop.templates(kImplicit, shop.shape(132'000)); }},
-    {"132,000 clusters moved", 0, [](Workshop& shop) -> Operation& { return shop.move(clustersFor(shop, 132'000)); }},
+    {"132,000 clusters moved", [](Workshop& shop) -> Operation& { return shop.move(clustersFor(shop, 132'000)); }},
 };
 
 }  // namespace
@@ -160,8 +159,8 @@ int main(int argc, char** argv) try {
   Workshop shop(divisor);
   Builders residents(shop.device, kit::Placement::kDeviceLocal);
   if (live != 0) residents.execute(residents.clusters(kImplicit, {shop.scaled(live), 1, 3}));
-  std::print("{}, {} other live objects, median of {} runs, in ms\n{:<36}{:>10}{:>8}{:>8}  parts\n",
-             shop.device.properties.deviceName, live / divisor, runs, "", "simulator", "added", "target");
+  std::print("{}, {} other live objects, median of {} runs, in ms\n{:<36}{:>10}{:>8}  parts\n",
+             shop.device.properties.deviceName, live / divisor, runs, "", "simulator", "added");
   for (const Workload& workload : kWorkloads) {
     if (std::string_view(workload.name).find(filter) == std::string_view::npos) continue;
     const Operation& operation = workload.make(shop);
@@ -169,10 +168,7 @@ int main(int argc, char** argv) try {
     shop.time(operation, runs, false);
     const Timing timing = shop.time(operation, runs, eachPass);
     shop.destroyOperations();
-    const std::string target =
-        workload.targetMilliseconds != 0 ? std::format("{:.3f}", workload.targetMilliseconds) : "";
-    std::print("{:<36}{:>10.3f}{:>8.3f}{:>8}  {:n:.3f}\n", workload.name, timing.driver, timing.added(), target,
-               timing.passes);
+    std::print("{:<36}{:>10.3f}{:>8.3f}  {:n:.3f}\n", workload.name, timing.driver, timing.added(), timing.passes);
   }
   return Rig::spoilt ? 1 : 0;
 } catch (const std::exception& error) {

@@ -117,6 +117,7 @@ struct RayQueries : testing::Test {
     return {.device = {.extensions = {VK_KHR_RAY_QUERY_EXTENSION_NAME}, .features = &wanted}};
   }
 
+ protected:
   void SetUp() override {
     if (feature.rayQuery == VK_FALSE) GTEST_SKIP() << "No ray queries";
     EXPECT_SILENT(scene.build(program.execute(program.bottomLevel(clusters, kImplicit, 1)).address(0)));

@@ -72,8 +72,8 @@ TEST(Order, ByTheSettingsFileOfVkconfig) {
 }
 
 TEST(Order, DiffersBetweenLiveInstances) {
-  Program moved({.layers = {kSimulator, kValidation}});
-  Program alone({.layers = {kSimulator}});
+  const Program moved({.layers = {kSimulator, kValidation}});
+  const Program alone({.layers = {kSimulator}});
   const auto library = [](const Program& program) {
     return libraryOf(vkGetDeviceProcAddr(program.device.handle, "vkCmdBuildClusterAccelerationStructureIndirectNV"));
   };

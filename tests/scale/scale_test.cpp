@@ -25,7 +25,7 @@ TEST(Scale, TakesLittleMemoryUntilBuildsNeedMore) {
   Program program(kDefaults);
   EXPECT_LT(program.script.deviceBytes, 2 << 20);
   const kit::Buffer pool(program.device, 1 << 30, kit::kObjects, "pool", kit::Placement::kDeviceLocal);
-  Operation& clusters = program.clusters(kExplicit, {.clusters = 100});
+  const Operation& clusters = program.clusters(kExplicit, {.clusters = 100});
   const Operation& bottomLevel = program.bottomLevel(clusters);
   const int64_t before = program.script.deviceBytes;
   EXPECT_SILENT(program.run(clusters));
@@ -51,7 +51,7 @@ TEST(Scale, MillionsOfLiveObjectsAndEveryBadReferenceAmongThem) {
     }
   }));
 
-  Operation& bottomLevel = program.bottomLevel(clusters, kImplicit, 1);
+  const Operation& bottomLevel = program.bottomLevel(clusters, kImplicit, 1);
   const auto references = clusters.addresses.as<VkDeviceAddress>();
   for (uint32_t i = 0; i < kBatch; ++i)
     references[i] = std::next(pools.begin(), i % batches)->address + each / kBatch * i;
@@ -64,7 +64,7 @@ TEST(Scale, MillionsOfLiveObjectsAndEveryBadReferenceAmongThem) {
 
 TEST(Scale, AMillionClustersMoved) {
   Program program(kDefaults);
-  Operation& move = program.move(program.execute(program.clusters(kImplicit, {1'000'000, 1, 3})));
+  const Operation& move = program.move(program.execute(program.clusters(kImplicit, {1'000'000, 1, 3})));
   EXPECT_SILENT(program.run(move));
   EXPECT_SILENT(program.run(program.bottomLevel(move, kImplicit, 1000)));
 }
@@ -104,7 +104,7 @@ TEST(Scale, ReferencesOutliveMillionsOfOthers) {
   Program program(kDefaults);
   Operation& clusters = program.execute(program.clusters(kImplicit, {.clusters = 1}));
   const Operation& old = program.execute(program.bottomLevel(clusters, kImplicit, 1));
-  Operation& others =
+  const Operation& others =
       program.bottomLevel(program.execute(program.clusters(kImplicit, {500'000, 1, 3})), kImplicit, 500);
   for (uint32_t i = 0; i < scaled(20, 9); ++i) EXPECT_SILENT(program.run(others));
   program.execute(clusters);

@@ -20,9 +20,9 @@ template <auto Next, HookedName Name, typename Handle>
 VKAPI_ATTR VkResult VKAPI_CALL waitIdle(Handle handle) {
   const auto& self = QueueEvents::of(handle);
   const VkResult result = (self.next.*Next)(handle);
-  Wait wait = {.command = Name.text, .idle = result == VK_SUCCESS};
-  if constexpr (std::is_same_v<Handle, VkQueue>) wait.idleQueue = handle;
-  return observe(self, wait, result);
+  VkQueue queue = VK_NULL_HANDLE;  // NOLINT(misc-const-correctness): only for a device.
+  if constexpr (std::is_same_v<Handle, VkQueue>) queue = handle;
+  return observe(self, {.command = Name.text, .idle = result == VK_SUCCESS, .idleQueue = queue}, result);
 }
 
 template <auto Next, HookedName Name, typename Batch>
