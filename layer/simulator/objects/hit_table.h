@@ -33,7 +33,7 @@ class HitTable : public Feature<HitTable, SimulatedDevice> {
   static constexpr uint32_t kPages = 4095;
   static constexpr uint32_t kEntryBytes = 8;
 
-  using Feature::Feature;
+  explicit HitTable(SimulatedDevice& host) : Feature(host) {}
 
   static bool looksLikeSlot(uint32_t customIndex) { return customIndex - kFirstSlot < kPages * kPageSlots; }
 
