@@ -99,7 +99,7 @@ list(JOIN modules "\n" modules)
 file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/modules.txt" "${modules}\n")
 set(scripts layout coverage documents notices setup)
 if(CLASP_BUILD_DEMO)
-  list(APPEND scripts demo packages subproject vkclasp vkclasp_callbacks vkclasp_checked vkclasp_khronos
+  list(APPEND scripts demo packages subproject vkclasp vkclasp_callbacks vkclasp_checked vkclasp_dump vkclasp_khronos
     vkclasp_platforms vkclasp_processes vkclasp_settings vkclasp_vkconfig)
   clasp_add_test_program(clasp-scenario product/scenario.cpp)
   clasp_add_test_program(clasp-presenter product/presenter.cpp)

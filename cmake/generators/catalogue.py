@@ -33,6 +33,13 @@ class Fault:
         harmless = not self.rule.get("fatal", True) or self.name in self.rule.get("harmless", [])
         return self.severity == "error" and not harmless
 
+    @property
+    def absence(self) -> str:
+        """How its values show that an object which the command needs was never built."""
+        if not self.rule.get("needs_object"):
+            return "Absence::kNever"
+        return "Absence::kByOccupant" if "{0:occupant}" in self.text else "Absence::kByAddress"
+
 
 def load(folder: Path) -> Json:
     """Every catalogue.json below the folder as one, with each rule's `id` and `template_id` spelt in full."""
@@ -99,7 +106,7 @@ def table(catalogue: Json, specification: dict[str, Json]) -> list[str]:
         rule = fault.rule
         ids = f"{identity(rule['id'])}, {identity(rule.get('template_id') or rule['id'])}"
         severity = f"Severity::k{fault.severity.capitalize()}"
-        flags = f"{json.dumps(fault.fatal)}, {json.dumps(rule['general'])}"
+        flags = f"{json.dumps(fault.fatal)}, {json.dumps(rule['general'])}, {fault.absence}"
         lines.append(f"{{{ids}, {severity}, {flags}, {literal(positional(fault.text))}}},")
     lines += ["};", "constexpr GapInfo kGaps[] = {"]
     for gap in sorted(catalogue["gaps"].values(), key=lambda gap: gap["by"] == "host"):

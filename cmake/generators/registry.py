@@ -23,6 +23,7 @@ DEVICE_HANDLES = {"VkDevice", "VkQueue", "VkCommandBuffer"}
 OPAQUE_COMMANDS = {
     "CmdEndRendering2": ["vkCmdEndRendering2EXT", "vkCmdEndRendering2KHR"],
     "CmdBeginConditionalRendering2": ["vkCmdBeginConditionalRendering2EXT"],
+    "GetDeviceFaultReports": ["vkGetDeviceFaultReportsKHR"],
 }
 EXTENSION_BASE = 1_000_000_000
 

@@ -73,6 +73,9 @@ static_assert(CLASP_IS_AT(BottomLevel, clusterReferencesStride, kReferenceStride
 static_assert(CLASP_IS_AT(BottomLevel, clusterReferences, kReferencesField));
 static_assert(CLASP_IS_AT(Move, srcAccelerationStructure, kSourceField));
 static_assert(CLASP_IS_AT(IndexRequest, clusterTemplateAddress, kSourceField));
+static_assert(CLASP_IS_AT(Geometry, geometryFlags, kGeometryFlagsField));
+static_assert(CLASP_IS_AT(Instance, flags, kInstanceFlagsField));
+static_assert(kInstanceDisablesMicromaps == VK_GEOMETRY_INSTANCE_DISABLE_OPACITY_MICROMAPS_BIT_EXT);
 static_assert(CLASP_IS_AT(Instance, mask, kInstanceMaskField));
 static_assert(CLASP_IS_AT(Instance, accelerationStructureReference, kInstanceReferenceField));
 

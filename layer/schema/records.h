@@ -35,6 +35,7 @@ CLASP_SHARED_CONSTANT Field kBoundsLimitField = {512u, 64u};
 // A word of geometry index and flags.
 CLASP_SHARED_CONSTANT Field kGeometryIndexField = {0u, 24u};
 CLASP_SHARED_CONSTANT Field kGeometryReservedField = {24u, 5u};
+CLASP_SHARED_CONSTANT Field kGeometryFlagsField = {29u, 3u};
 
 // An instantiation's record.
 CLASP_SHARED_CONSTANT Field kClusterIdOffsetField = {0u, 32u};
@@ -54,8 +55,10 @@ CLASP_SHARED_CONSTANT Field kSourceField = {0u, 64u};
 
 // A TLAS instance.
 CLASP_SHARED_CONSTANT Field kInstanceMaskField = {408u, 8u};
+CLASP_SHARED_CONSTANT Field kInstanceFlagsField = {440u, 8u};
 CLASP_SHARED_CONSTANT Field kInstanceReferenceField = {448u, 64u};
 const uint32_t kInstanceBytes = 64u;
+const uint32_t kInstanceDisablesMicromaps = 0x20u;
 
 CLASP_SHARED uint32_t recordBytes(uint32_t op) {
   if (op == kOpCluster) return 64u;

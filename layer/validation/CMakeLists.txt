@@ -10,6 +10,7 @@ clasp_generate(catalogue.py OUTPUT "${constants}" "${CLASP_GENERATED_DIR}/fault_
 
 clasp_add_module(validation/report USES track LINKS nlohmann_json::nlohmann_json GENERATED "${settings}" "${constants}")
 clasp_add_module(validation/engine USES validation/report gpu)
+target_compile_definitions(clasp_validation_engine PRIVATE CLASP_VERSION="${PROJECT_VERSION}")
 clasp_add_module(validation/ledger USES validation/engine)
 clasp_add_features(validation/features validation/ledger features)
 add_library(clasp_validation OBJECT layer.cpp)

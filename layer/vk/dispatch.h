@@ -16,12 +16,14 @@
   X(GetPhysicalDeviceQueueFamilyProperties2) \
   X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT) X(CreateDebugReportCallbackEXT) \
   X(DestroyDebugReportCallbackEXT) X(SetDebugUtilsObjectNameEXT) X(CmdBeginDebugUtilsLabelEXT) \
-  X(CmdEndDebugUtilsLabelEXT) X(CmdInsertDebugUtilsLabelEXT)
+  X(CmdEndDebugUtilsLabelEXT) X(CmdInsertDebugUtilsLabelEXT) X(QueueBeginDebugUtilsLabelEXT) \
+  X(QueueEndDebugUtilsLabelEXT) X(QueueInsertDebugUtilsLabelEXT) X(GetPhysicalDeviceToolProperties) \
+  X(GetPhysicalDeviceToolPropertiesEXT)
 // clang-format on
 
 namespace clasp {
 
-/// A command that may be newer than the headers. The layers never read its one argument.
+/// A command that may be newer than the headers. A feature that reads its arguments casts it to its true type.
 using OpaqueCommand = void(VKAPI_PTR*)(VkCommandBuffer, const void*);
 
 #define CLASP_MEMBER(name) PFN_vk##name name = nullptr;

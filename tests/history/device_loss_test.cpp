@@ -60,7 +60,7 @@ TEST(DeviceLoss, NamesTheBufferAtTheFaultAddress) {
     EXPECT_EQ(vkDeviceWaitIdle(program.device.handle), VK_ERROR_DEVICE_LOST);
     const std::string text = program.take().back().text;
     const std::string fault = text.substr(text.find("The driver reports an invalid read at"));
-    EXPECT_TRUE(fault.ends_with(destroyed ? "[indices], which was destroyed)." : "[records]).")) << fault;
+    EXPECT_TRUE(fault.contains(destroyed ? "[indices], which was destroyed)." : "[records]).")) << fault;
   }
 }
 

@@ -1,4 +1,6 @@
 // Records that name a template.
+#include <cmath>
+
 #include "support/program.h"
 
 namespace clasp::test {
@@ -55,7 +57,7 @@ TEST_F(TemplateUse, VerticesComeFromTheRecordOrTheTemplate) {
   EXPECT_SILENT(run());
   source.vertexBuffer = templates.vertices->address;
   instantiate().vertexBuffer = {};
-  EXPECT_SILENT(run());
+  EXPECT_ONLY(run(), "CLASP-instantiate-without-vertices");
 }
 
 TEST_F(TemplateUse, VerticesMustBeInABuffer) {

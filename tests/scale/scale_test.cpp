@@ -59,7 +59,7 @@ TEST(Scale, MillionsOfLiveObjectsAndEveryBadReferenceAmongThem) {
   for (uint32_t i = 0; i < kBad; ++i) references[size_t{i} * (kBatch / kBad - 1)] += 128;
   const Messages messages = program.run(bottomLevel);
   EXPECT_ONLY(messages, "reference-not-cluster", "reference-not-cluster", "reference-not-cluster");
-  EXPECT_SAYS(messages, "997 more records");
+  EXPECT_SAYS(messages, "997 more");
 }
 
 TEST(Scale, AMillionClustersMoved) {

@@ -35,6 +35,9 @@ Inbox::Inbox()
         for (const auto& label : std::span(data.pCmdBufLabels, data.cmdBufLabelCount)) {
           message.labels.emplace_back(label.pLabelName);
         }
+        for (const auto& label : std::span(data.pQueueLabels, data.queueLabelCount)) {
+          message.queueLabels.emplace_back(label.pLabelName);
+        }
         const std::lock_guard lock(mutex_);
         messages_.push_back(std::move(message));
         return asksToSkip;

@@ -16,6 +16,7 @@ struct Message {
   std::string text;
   std::vector<std::string> objectNames;
   std::vector<std::string> labels;
+  std::vector<std::string> queueLabels;
 
   bool isError() const { return severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT; }
 };

@@ -82,6 +82,12 @@ void enableLayers(LayerChoice choice, const Run& run) {
     os::setEnvironment(frames::kVariable, std::to_string(choice.frames));
   }
   if (!choice.pretend.empty()) addToFilter("VK_CLASP_PRETEND", choice.pretend);
+  if (!choice.dumpFolder.empty()) {
+    const std::filesystem::path folder = absolute(os::pathFromUtf8(choice.dumpFolder));
+    create_directories(folder);
+    os::setEnvironment("VK_CLASP_DUMP_FOLDER", os::toUtf8(folder));
+  }
+  if (!choice.dumpBuilds.empty()) os::setEnvironment("VK_CLASP_DUMP_BUILDS", join(choice.dumpBuilds, ","));
   std::vector<std::string> own = {kValidation};
   if (choice.simulate) own.emplace_back(kSimulator);
   layers.append_range(own);

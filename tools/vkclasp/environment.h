@@ -13,6 +13,8 @@ struct LayerChoice {
   /// 0 lets the program run to its end.
   uint32_t frames = 0;
   std::vector<std::string> pretend;
+  std::string dumpFolder;
+  std::vector<std::string> dumpBuilds;
 };
 
 /// Sets the variables that make the loader put the layers into every child process. Throws if they could not load.

@@ -74,6 +74,15 @@ int main(int argc, char** argv) try {
                "Add Khronos' validation layer above Clasp, and count its findings");
   app.add_flag("--allow-unchecked", options.policy.allowUnchecked,
                "Pass even if work went unchecked, or there was none");
+  auto* dump = app.add_option("--dump", options.policy.layers.dumpFolder,
+                              "Write the records and triangles of builds with findings to this folder")
+                   ->type_name("DIR");
+  app.add_option("--dump-builds", options.policy.layers.dumpBuilds,
+                 "Dump these instead: a number, a range such as 5-9, a label, findings, or all (repeatable)")
+      ->type_name("WHICH")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->needs(dump);
   app.add_option("--junit", options.junit, "Write the result as JUnit XML")->type_name("FILE");
   app.add_option("--report", options.report, "Keep the report, as JSON Lines")->type_name("FILE");
   app.add_option("--fail-on", options.failOn, "The least severity that fails the run")

@@ -24,6 +24,7 @@ void addFinding(Report& report, const nlohmann::json& line, const std::vector<st
                      line.at("id")};
   const uint64_t count = line.at("count");
   const std::string message = line.value("message", "");
+  if (rule.id == "CLASP-dump-written") report.dumps += count;
   if (severity == "info") return;
   if (event == "muted") {
     report.muted[rule] += count;
@@ -34,6 +35,7 @@ void addFinding(Report& report, const nlohmann::json& line, const std::vector<st
   } else {
     RuleFindings& found = report.findings[rule];
     found.count += count;
+    if (line.contains("follows")) found.following[line.at("follows")] += count;
     if (found.firstMessage.empty()) found.firstMessage = message;
   }
 }

@@ -24,6 +24,8 @@ struct Rule {
 struct RuleFindings {
   uint64_t count = 0;
   std::string firstMessage;
+  /// How many of them follow from a finding of each ID.
+  std::map<std::string, uint64_t> following;
 };
 
 /// Work that went unchecked for one reason.
@@ -63,6 +65,7 @@ struct Report {
   std::map<Rule, uint64_t> muted;
   std::map<Rule, uint64_t> falseAlarms;
   uint64_t ignored = 0;
+  uint64_t dumps = 0;
   std::map<std::string, Gap> unchecked;
   std::set<Setting> settings;
   /// By command, and by what skipped it.

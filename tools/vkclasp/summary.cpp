@@ -17,13 +17,43 @@ std::string row(uint64_t count, const Rule& rule, std::string_view remark) {
   return std::format("{:>7} x {} {}{}", count, rule.level == Level::kError ? "error  " : "warning", rule.id, remark);
 }
 
+/// Those whose cause is listed. One that `--ignore` has removed explains nothing.
+uint64_t foldedCount(const Report& report, const RuleFindings& found) {
+  uint64_t count = 0;
+  for (const auto& [cause, following] : found.following) {
+    const auto isCause = [&](const auto& other) {
+      return other.first.id == cause && other.first.level == Level::kError;
+    };
+    if (std::ranges::any_of(report.findings, isCause)) count += following;
+  }
+  return count;
+}
+
+void listConsequences(const Report& report, const Rule& cause, Lines& lines) {
+  if (cause.byKhronos || cause.level != Level::kError) return;
+  uint64_t count = 0;
+  std::set<std::string_view> ids;
+  for (const auto& [rule, found] : report.findings) {
+    const auto following = found.following.find(cause.id);
+    if (following == found.following.end()) continue;
+    count += following->second;
+    ids.insert(rule.id);
+  }
+  if (count == 0) return;
+  lines.push_back(std::format("          and {} probably following from it, under {}", counted(count, "finding"),
+                              ids.size() == 1 ? std::string(*ids.begin()) : counted(ids.size(), "ID")));
+}
+
 void listFindings(const Verdict& verdict, Lines& lines) {
   const Report& report = verdict.report;
   // A process that ends abruptly may not have lived to hear of its last findings.
   const bool abrupt = !verdict.commandFailure.empty() || report.unchecked.contains(kUnfinished);
   for (const auto& [rule, found] : report.findings) {
-    lines.push_back(row(found.count, rule, rule.byKhronos ? " (Khronos' layer)" : ""));
-    if (!abrupt || rule.byKhronos) continue;
+    const uint64_t own = found.count - foldedCount(report, found);
+    if (own == 0) continue;
+    lines.push_back(row(own, rule, rule.byKhronos ? " (Khronos' layer)" : ""));
+    listConsequences(report, rule, lines);
+    if ((!abrupt && rule.id != "CLASP-dump-incomplete") || rule.byKhronos) continue;
     // Each line gets the prefix, so that no name of the program's can pass for a command to a CI service.
     for (const std::string& line : split(found.firstMessage, "\r\n")) lines.push_back("          " + line);
   }
@@ -106,6 +136,9 @@ std::string summarize(const Verdict& verdict) {
   listSettings(verdict.report, lines);
   if (!verdict.notes.endedAfter.empty()) {
     lines.push_back(std::format("ended the program at frame {}, as --frames asks", verdict.notes.endedAfter));
+  }
+  if (const std::string& folder = verdict.policy.layers.dumpFolder; !folder.empty()) {
+    lines.push_back(std::format("dumped {} to {}", counted(verdict.report.dumps, "build"), folder));
   }
   listWork(verdict, lines);
   lines.push_back(conclusion(verdict) + ".");

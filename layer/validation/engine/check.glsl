@@ -115,6 +115,12 @@ bool judgeRange(RangeMatch match, uint subject, uint index, uint usage, uint64_t
   return match.fit == kFitGood;
 }
 
+/// For judgeRange(), when the range is an array.
+RangeMatch asArray(RangeMatch match, uint stride, uint elementBytes) {
+  match.room = packRoom(match.room, stride, elementBytes);
+  return match;
+}
+
 void leaveRecord() {
   currentRecord = kNoRecord;
   currentClusterId = kNoRecord;

@@ -1,8 +1,12 @@
 #include "validation/engine/checked_commands.h"
 
+#include <format>
+
 #include "validation/engine/device_checks.h"
 
 namespace clasp::validation {
+
+std::string CheckedCommand::title() const { return std::format("{} #{}", noun, number); }
 
 void CheckedCommands::reset() noexcept {
   // Findings that are still uncollected need this recording's labels.

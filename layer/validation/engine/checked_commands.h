@@ -28,11 +28,15 @@ struct CommandKind {
   void (*amendSite)(Site&, const CheckedCommand&) = nullptr;
   /// Its arguments, for the report of a lost device. Only builds have this, and only they are counted as builds.
   std::string (*describe)(ValidatedDevice&, const CheckedCommand&, bool withAddresses) = nullptr;
+  /// The one cause of a command's findings, if its records show it.
+  std::optional<Finding> (*diagnose)(ValidatedDevice&, const CheckedCommand&, const Excerpt&) = nullptr;
 };
 
 /// A recorded command whose arguments the device will check.
 struct CheckedCommand {
   bool isBuild() const { return kind->describe != nullptr; }
+  /// For a build.
+  std::string title() const;
 
   template <typename Arguments>
   Arguments argumentsAs() const {
@@ -47,6 +51,12 @@ struct CheckedCommand {
   const CommandKind* kind;
   uint32_t number;
   uint32_t hostFindings;
+  /// The ID of the first of those that is fatal.
+  const char* hostCause = nullptr;
+  uint32_t kindRead = kKindNone;
+  uint32_t kindBuilt = kKindNone;
+  /// Its records are nothing but the addresses of objects of `kindRead`.
+  bool listsObjects = false;
   Labels::Mark labels;
   Command* arguments;
   Progress* progress;

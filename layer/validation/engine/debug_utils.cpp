@@ -25,7 +25,7 @@ VKAPI_ATTR void VKAPI_CALL destroyCallback(VkInstance handle, Handle callback, c
   (instance.vk.*Destroy)(handle, callback, allocator);
 }
 
-// The next four reach devices without the extension too, because the loader fetches them once for the instance.
+// The next three reach devices without the extension too, because the loader fetches them once for the instance.
 
 VKAPI_ATTR VkResult VKAPI_CALL SetDebugUtilsObjectNameEXT(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT* info) {
   Device& device = Device::of(handle);
@@ -40,6 +40,13 @@ VKAPI_ATTR void VKAPI_CALL noteLabel(VkCommandBuffer handle, const Label*... lab
   CommandBuffer* buffer = CommandBuffer::find(handle);
   if (buffer != nullptr) (buffer->labels.*Note)(*label...);
   ((buffer != nullptr ? buffer->device : Device::of(handle)).instance.vk.*Next)(handle, label...);
+}
+
+template <auto Next, auto Note, typename... Label>
+VKAPI_ATTR void VKAPI_CALL noteQueueLabel(VkQueue queue, const Label*... label) {
+  Device& device = Device::of(queue);
+  if (device.usesClusters) (static_cast<ValidatedDevice&>(device).queueLabels.*Note)(queue, *label...);
+  (device.instance.vk.*Next)(queue, label...);
 }
 
 using Vk = InstanceDispatch;
@@ -66,6 +73,11 @@ HookTable namingHooks() {
       CLASP_HOOK_AS(CmdBeginDebugUtilsLabelEXT, noteLabel<&Vk::CmdBeginDebugUtilsLabelEXT, &Labels::begin>),
       CLASP_HOOK_AS(CmdInsertDebugUtilsLabelEXT, noteLabel<&Vk::CmdInsertDebugUtilsLabelEXT, &Labels::insert>),
       CLASP_HOOK_AS(CmdEndDebugUtilsLabelEXT, noteLabel<&Vk::CmdEndDebugUtilsLabelEXT, &Labels::end>),
+      CLASP_HOOK_AS(QueueBeginDebugUtilsLabelEXT,
+                    noteQueueLabel<&Vk::QueueBeginDebugUtilsLabelEXT, &QueueLabels::begin>),
+      CLASP_HOOK_AS(QueueInsertDebugUtilsLabelEXT,
+                    noteQueueLabel<&Vk::QueueInsertDebugUtilsLabelEXT, &QueueLabels::insert>),
+      CLASP_HOOK_AS(QueueEndDebugUtilsLabelEXT, noteQueueLabel<&Vk::QueueEndDebugUtilsLabelEXT, &QueueLabels::end>),
   };
   return hooks;
 }

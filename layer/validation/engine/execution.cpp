@@ -12,6 +12,8 @@ Site Execution::site() const {
     site.objects.push_back(device.name(VK_OBJECT_TYPE_COMMAND_BUFFER, handleBits(primary->buffer.handle)));
     primary->buffer.labels.appendTo(site.labels, primaryLabels);
   }
+  if (queueLabels) site.queueLabels = *queueLabels;
+  if (checked.isBuild()) site.build = checked.title();
   if (checked.kind->amendSite != nullptr) checked.kind->amendSite(site, checked);
   return site;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/gpu_memory.h"
+#include "track/queue_labels.h"
 #include "validation/engine/checked_commands.h"
 
 namespace clasp::validation {
@@ -17,6 +18,7 @@ struct Execution {
   /// Counts the command buffers submitted to the device.
   uint64_t submission;
   Demand demand;
+  QueueLabels::Stack queueLabels;
 
   CheckedCommand& command() const { return owner->commands[index]; }
   bool hasReached(uint32_t Progress::* stage) const {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <bitset>
 #include <cstring>
+#include <optional>
 
 #include "gpu/gpu_memory.h"
 #include "validation/engine/protocol.h"
@@ -29,10 +30,17 @@ class FindingReader {
       const DeviceFinding finding = ring.findings[ticket % kRingFindings];
       if (visited_[ticket % kRingFindings] || finding.seal != sealOf(finding, ticket)) continue;
       visited_[ticket % kRingFindings] = true;
-      if ((finding.fault & ~kBuildDropped) < kDeviceFaultCount) visit(finding);
+      if (finding.fault % (1U << kFaultBits) < kDeviceFaultCount) visit(finding);
     }
     while (visited_[consumed_ % kRingFindings]) visited_[consumed_++ % kRingFindings] = false;
     std::atomic_ref(ring.consumed).store(consumed_, std::memory_order_release);
+  }
+
+  /// Empty if later excerpts have replaced it.
+  std::optional<Excerpt> excerpt(uint32_t ticket) const {
+    Excerpt& shared = block_.as<FindingRing>()->excerpts[ticket % kRingExcerpts];
+    const Excerpt copy = shared;
+    return loadFromDevice(shared.ticket) == ticket && copy.count <= kExcerptWords ? std::optional(copy) : std::nullopt;
   }
 
  private:

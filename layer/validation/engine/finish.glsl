@@ -8,6 +8,7 @@ const uint kAfterBuild = 1u;
 
 shared bool groupIsLast;
 shared uint groupFatal;
+shared uint groupExcerpt;
 
 /// Counting modulo the grid picks one group for each execution, even when two executions interleave.
 bool isLastGroup(uint stage) {
@@ -20,12 +21,33 @@ bool isLastGroup(uint stage) {
     if (groupIsLast) {
       atomicAdd(LIVE_COMMAND.groupsDone[stage], 0u - groupCount());
       groupIsIdle = LIVE_COMMAND.idle != 0u;
-      groupFatal = 0u;
+      groupFatal = groupExcerpt = 0u;
       memoryBarrierBuffer();
     }
   }
   barrier();
   return groupIsLast;
+}
+
+/// For the whole of the last workgroup, before publishFindings(). The bytes must be readable.
+void saveExcerpt(uint64_t address, uint64_t bytes) {
+  RingRef ring = RingRef(CONTEXT.findingRing);
+  uint count = uint(min(bytes / 4u, uint64_t(kExcerptWords)));
+  groupMemoryBarrier();
+  barrier();
+  if (laneIndex() == 0u && !groupIsIdle && WORK.findings != 0u && count != 0u) {
+    groupExcerpt = atomicAdd(ring.value.excerptsTaken, 1u) % kExcerptTickets + 1u;
+    ring.value.excerpts[groupExcerpt % kRingExcerpts].ticket = groupExcerpt;
+    ring.value.excerpts[groupExcerpt % kRingExcerpts].address = address;
+    ring.value.excerpts[groupExcerpt % kRingExcerpts].count = count;
+    memoryBarrierBuffer();
+  }
+  barrier();
+  if (groupExcerpt == 0u) return;
+  [[dont_unroll]] for (uint i = laneIndex(); i < count; i += kGroupSize) {
+    ring.value.excerpts[groupExcerpt % kRingExcerpts].words[i] = loadWord(element(address, i, 4u));
+  }
+  memoryBarrierBuffer();
 }
 
 void publishFault(uint fault, uint count, bool dropped) {
@@ -45,7 +67,7 @@ void publishFault(uint fault, uint count, bool dropped) {
       uint other = WORK.samples[fault * kSamplesPerFault + j].record;
       rank += uint(other < finding.record || (other == finding.record && j < i));
     }
-    finding.fault = fault | (dropped ? kBuildDropped : 0u);
+    finding.fault = fault | groupExcerpt << kFaultBits | (dropped ? kBuildDropped : 0u);
     finding.build = COMMAND.number;
     finding.more = rank == samples - 1u ? count - samples : 0u;
     finding.seal = sealOf(finding, first + rank);

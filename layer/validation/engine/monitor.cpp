@@ -14,14 +14,6 @@ constexpr int kIdlePollsBeforeSleep = 100;
 /// Only an invalid program can make command buffers execute each other in a circle.
 constexpr int kDeepestNesting = 16;
 
-Finding toFinding(const DeviceFinding& found) {
-  Finding finding = {found.fault & ~kBuildDropped, std::to_array(found.values)};
-  finding.more = found.more;
-  if (found.record != kNoRecord) finding.record = {found.record, found.recordAddress};
-  if (found.record != kNoRecord && found.clusterId != kNoRecord) finding.record->clusterId = found.clusterId;
-  return finding;
-}
-
 }  // namespace
 
 Monitor::Monitor(ValidatedDevice& device, VkDeviceSize mostScratch)
@@ -98,7 +90,9 @@ void Monitor::enqueue(Lane& lane, CheckedCommands& checked, CheckedCommands& pri
                                  step.command,
                                  command.submissions + 1,
                                  submissions_,
-                                 command.kind->demand(device_, command)};
+                                 command.kind->demand(device_, command),
+                                 device_.queueLabels.of(lane.queue)};
+    if (command.hostCause != nullptr) poster_.noteSpoilt(command);
     lane.add(execution);
     if (command.submissions++ == 0 && command.isBuild()) {
       device_.builds.add(command.number, command.noun, execution.innermostLabel());
@@ -162,18 +156,13 @@ void Monitor::collect() noexcept {
 }
 
 void Monitor::post(const DeviceFinding& found) {
-  Site site = device_.siteOf("vkQueueSubmit");
   for (Lane& lane : lanes_) {
     const auto pending = lane.pending();
     const auto match =
         std::ranges::find(pending, found.build, [](const Execution& each) { return each.command().number; });
-    if (match == pending.end()) continue;
-    site = match->site();
-    break;
+    if (match != pending.end()) return poster_.post(found, &*match);
   }
-  if ((found.fault & kBuildDropped) != 0) site.consequence = "The build was dropped.";
-  const Finding finding = toFinding(found);
-  device_.reporter.post({&finding, 1}, site);
+  poster_.post(found, nullptr);
 }
 
 void Monitor::count(VkQueue queue, const Execution& execution) {

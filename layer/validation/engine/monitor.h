@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "track/queues/queue_events.h"
-#include "validation/engine/finding_reader.h"
+#include "validation/engine/finding_poster.h"
 #include "validation/engine/lane.h"
 
 namespace clasp::validation {
@@ -57,6 +57,7 @@ class Monitor {
   ValidatedDevice& device_;
   const VkDeviceSize mostScratch_;
   FindingReader findings_;
+  FindingPoster poster_{device_, findings_};
   std::mutex mutex_;
   std::vector<Lane> lanes_;
   size_t executions_ = 0;

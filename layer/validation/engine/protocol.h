@@ -22,7 +22,21 @@ const uint32_t kSamplesPerFault = 3u;
 const uint32_t kRingFindings = 4096u;
 const uint32_t kRingMargin = 1024u;  // More than can be between testing for room and taking it.
 const uint32_t kNoRecord = 0xFFFFFFFFu;
-const uint32_t kBuildDropped = 0x80000000u;  // Added to `fault`.
+// Added to `fault`: the ticket of the excerpt that came with it, or 0, and this bit.
+const uint32_t kFaultBits = 16u;
+const uint32_t kExcerptTickets = 0x7FFFu;
+const uint32_t kBuildDropped = 0x80000000u;
+
+const uint32_t kRingExcerpts = 16u;
+const uint32_t kExcerptWords = 1022u;
+
+// The first records of a command that has findings, from which the host may tell their common cause.
+struct Excerpt {
+  uint64_t address;
+  uint32_t ticket;
+  uint32_t count;
+  uint32_t words[kExcerptWords];
+};
 
 struct DeviceFinding {
   uint64_t values[4];
@@ -44,10 +58,12 @@ CLASP_SHARED uint32_t sealOf(DeviceFinding finding, uint32_t ticket) {
 
 struct FindingRing {
   uint32_t reserved;  // Written by shaders.
-  uint32_t padding[31];
+  uint32_t excerptsTaken;
+  uint32_t padding[30];
   uint32_t consumed;  // Written by the host, in a cache line of its own.
   uint32_t morePadding[31];
   DeviceFinding findings[kRingFindings];
+  Excerpt excerpts[kRingExcerpts];
 };
 
 // How far a recorded command has got. All but `count` add up over its executions.

@@ -21,6 +21,7 @@ class Recorder {
     append(sizeof arguments);
   }
 
+  const CheckedCommand& command() const { return command_; }
   VkDeviceAddress ownArgumentsAddress() const { return block_.address() + kOwnArgumentsOffset; }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "track/queue_labels.h"
 #include "track/tracked_device.h"
 #include "validation/engine/build_history.h"
 #include "validation/engine/device_facts.h"
@@ -50,6 +51,7 @@ class ValidatedDevice : public TrackedDevice, public Directory {
   Reporter& reporter;
   const DeviceFacts facts;
   Names names;
+  QueueLabels queueLabels;
   Pipelines pipelines;
   Tallies tallies;
   BuildHistory builds;

@@ -1,6 +1,7 @@
 #include "validation/engine/validated_instance.h"
 
 #include "validation/engine/debug_utils.h"
+#include "validation/engine/tool_properties.h"
 
 namespace clasp::validation {
 
@@ -9,7 +10,7 @@ ValidatedInstance::ValidatedInstance(const VkInstanceCreateInfo& info) {
   settings_.read(reader);
   reporter_ = std::make_unique<Reporter>(settings_, reader, info);
   choseBudget_ = reader.wasGiven("device_memory_budget");
-  hooks = {callbackHooks(), namingHooks()};
+  hooks = {callbackHooks(), namingHooks(), toolHooks()};
 }
 
 }  // namespace clasp::validation

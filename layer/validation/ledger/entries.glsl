@@ -19,7 +19,7 @@ struct Entry {
   uint state;
   uint size;    // 0 if unknown.
   uint origin;  // The serial at which a cluster came to this address, or a BLAS or template was built.
-  uint build;   // Below the object's offset in its cell.
+  uint build;   // Below its traits, and the object's offset in its cell.
   uint clock;
   uint shape;   // The kind, the scale of its facts (0 if it has none), and their length.
   uint prints;  // Of its first bytes, and of those of the last other entry in its cell.
@@ -27,6 +27,18 @@ struct Entry {
 };
 
 const uint kReaderOffset = 28u;
+
+// An object's traits. A BLAS has those of all its clusters.
+const uint kHasMicromaps = 1u;
+const uint kKeepsMicromaps = 2u;  // An instance may not disable them.
+const uint kAllowsDataAccess = 4u;
+const uint kEntryTraits = 7u;
+// Only in unions of traits.
+const uint kLacksDataAccess = 8u;
+const uint kMixesDataAccess = kAllowsDataAccess | kLacksDataAccess;
+
+uint traitsOf(Entry entry) { return entry.build >> kNumberBits & kEntryTraits; }
+uint withLacks(uint traits) { return (traits & kAllowsDataAccess) != 0u ? traits : traits | kLacksDataAccess; }
 
 uint shapeOf(uint kind, uint scale, uint units) { return units << 6u | scale << 3u | kind; }
 uint kindOf(Entry entry) { return entry.shape & 7u; }

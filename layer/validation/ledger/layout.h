@@ -48,8 +48,9 @@ struct LedgerRoot {
   uint64_t status;
   uint32_t granuleShift;
   uint32_t capacity;
+  uint32_t clusterTraits;  // The union over all that were ever built.
   // Apart from what is only read, which would otherwise keep leaving the caches.
-  uint32_t padding[4];
+  uint32_t padding[3];
   uint32_t serial;  // Counts executions.
   // Greater than the serial of every execution that began before such an object last died.
   uint32_t clusterDeath;

@@ -50,6 +50,7 @@ class CallbackQueue {
     size_t size = sizeof delivery + delivery.message.text.size();
     for (const NamedObject& object : delivery.message.objects) size += sizeof object + object.name.size();
     for (const Label& label : delivery.labels) size += sizeof label + label.name.size();
+    for (const Label& label : delivery.message.queueLabels) size += sizeof label + label.name.size();
     return size;
   }
 

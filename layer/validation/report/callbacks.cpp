@@ -95,11 +95,14 @@ bool Callbacks::deliverToMessengers(const Message& message, const std::vector<La
                        object.name.empty() ? nullptr : object.name.c_str()});
   }
   const auto converted = toVulkan(labels);
+  const auto queueLabels = toVulkan(message.queueLabels);
   const VkDebugUtilsMessengerCallbackDataEXT data = {
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CALLBACK_DATA_EXT,
       .pMessageIdName = message.id,
       .messageIdNumber = static_cast<int32_t>(message.number),
       .pMessage = message.text.c_str(),
+      .queueLabelCount = static_cast<uint32_t>(queueLabels.size()),
+      .pQueueLabels = queueLabels.data(),
       .cmdBufLabelCount = static_cast<uint32_t>(converted.size()),
       .pCmdBufLabels = converted.data(),
       .objectCount = static_cast<uint32_t>(objects.size()),

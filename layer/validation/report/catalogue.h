@@ -17,6 +17,9 @@ struct RuleIdentity {
   const char* page;
 };
 
+/// How a finding shows that an object which its command needs was never built.
+enum class Absence : uint8_t { kNever, kByAddress, kByOccupant };
+
 struct FaultInfo {
   RuleIdentity rule;
   /// Template records repeat the cluster records' rules under other IDs.
@@ -26,6 +29,7 @@ struct FaultInfo {
   bool fatal;
   /// About the layer or the device, rather than a misuse of the API.
   bool general;
+  Absence absence;
   const char* text;
 };
 

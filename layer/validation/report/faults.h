@@ -45,10 +45,17 @@ const uint32_t kByWrite = 3u;  // This and the next count among writes, not buil
 const uint32_t kByCopy = 4u;   // It covered the first bytes, and so may have put another object there.
 const uint32_t kByRelease = 5u;
 const uint32_t kCauseBits = 3u;
-const uint32_t kNumberMask = 0x7FFFFFFu;
+const uint32_t kNumberBits = 25u;
+const uint32_t kNumberMask = (1u << kNumberBits) - 1u;
+
+/// Adds to the room that a buffer has left how an array's elements lie, so that a message can show its arithmetic.
+CLASP_SHARED uint64_t packRoom(uint64_t room, uint64_t stride, uint32_t elementBytes) {
+  return (stride >> 16u | room >> 40u) != 0u ? room : room | stride << 40u | uint64_t(elementBytes) << 56u;
+}
 
 /// A finding's first value when it has a subject. The other three are:
-/// - for {0:problem}, with a fit and a usage: the address, the bytes needed, and the room there;
+/// - for {0:problem}, with a fit and a usage: the address, the bytes needed, and the room there, which may be
+///   from packRoom();
 /// - for {0:occupant}, with a kFound state and a kind: the address, the distance to the object's start and its killer,
 ///   and its size and build.
 CLASP_SHARED uint64_t packSubject(uint32_t subject, uint32_t index, uint32_t state, uint32_t detail) {

@@ -21,16 +21,25 @@ struct RecordPlace {
   std::optional<uint32_t> clusterId;
 };
 
+/// A finding that explains later ones.
+struct Cause {
+  const char* id;
+  std::string build;
+};
+
 /// One broken rule as plain data. Its text in the catalogue says what the values mean.
 struct Finding {
   uint32_t fault;
   std::array<uint64_t, 4> values{};
   std::string text;
   std::optional<RecordPlace> record;
-  /// How many other records have the same fault and no finding of their own.
+  /// How many other places in the command have the same fault and no finding of their own.
   uint32_t more = 0;
   /// The value may come from an extension newer than this build's registry, so it is only a warning.
   bool maybeNewer = false;
+  const Cause* cause = nullptr;
+  /// Another finding of this rule has been folded under the same cause, so this one is only counted.
+  bool quiet = false;
 
   Severity severity() const { return maybeNewer ? Severity::kWarning : faultInfo(fault).severity; }
 };

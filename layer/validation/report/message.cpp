@@ -51,6 +51,7 @@ Message describe(const Finding& finding, const Site& site) {
   const RuleIdentity& rule = ruleOf(finding, site);
   const bool general = faultInfo(finding.fault).general;
   Message message = {rule.id, messageNumber(rule.id), finding.severity(), general, {}, site.objects};
+  message.queueLabels = site.queueLabels;
   Phrases phrases(finding, site, message.objects);
   const auto valueAt = [&](size_t index) { return Value{finding.values[index], &phrases}; };
   const std::array values = {valueAt(0), valueAt(1), valueAt(2), valueAt(3)};
@@ -65,11 +66,17 @@ Message describe(const Finding& finding, const Site& site) {
     text += std::format(" The {} {}is at {}.", site.recordNoun, id ? std::format("has clusterID {} and ", *id) : "",
                         phrases.address(finding.record->address));
   }
-  if (finding.more == 1) text += " 1 more record does the same.";
-  if (finding.more > 1) text += std::format(" {} more records do the same.", finding.more);
+  if (finding.more != 0) text += std::format(" This command has {} more of the same.", finding.more);
+  if (!site.build.empty()) text += std::format(" This is {}.", site.build);
   if (finding.maybeNewer) text += " It may come from an extension that is newer than this build of Clasp.";
   if (site.consequence != nullptr) text += std::format(" {}", site.consequence);
-  if (*rule.sentence != '\0') {
+  if (finding.cause != nullptr) {
+    message.folded = true;
+    text += std::format(" It probably follows from {} in {}. ({})", finding.cause->id, finding.cause->build, rule.id);
+  } else if (*rule.sentence == '\0') {
+    // Many programs print nothing but the text.
+    text += std::format(" ({})", rule.id);
+  } else {
     text += std::format("\nThe Vulkan spec states: {} (https://docs.vulkan.org/spec/latest/{}#{})", rule.sentence,
                         rule.page, rule.id);
   }
@@ -80,6 +87,7 @@ std::string formatForLog(const Message& message, const Site& site) {
   const char* severity = message.severity == Severity::kError     ? "Error"
                          : message.severity == Severity::kWarning ? "Warning"
                                                                   : "Information";
+  if (message.folded) return std::format("    {}: {}\n\n", severity, message.text);
   std::string text = std::format("Validation {}: [ {} ] | MessageID = {:#x}\n{}\n", severity, message.id,
                                  message.number, message.text);
   if (!message.objects.empty()) text += std::format("Objects: {}\n", message.objects.size());
@@ -87,6 +95,7 @@ std::string formatForLog(const Message& message, const Site& site) {
     text += std::format("    [{}] {}\n", i, describe(message.objects[i]));
   }
   if (!site.labels.empty()) text += std::format("Labels: {}\n", describe(site.labels));
+  if (!message.queueLabels.empty()) text += std::format("Queue labels: {}\n", describe(message.queueLabels));
   return text + "\n";
 }
 

@@ -31,6 +31,9 @@ struct Site {
   std::vector<NamedObject> objects;
   /// Newest first, as Khronos' layer has them.
   std::vector<Label> labels;
+  std::vector<Label> queueLabels;
+  /// As in "template build #5", once the command has a number.
+  std::string build;
   const char* inputPath = "pCommandInfos->input.";
   /// The array that a finding's record index is into.
   std::string recordPath = "pCommandInfos->srcInfosArray";
@@ -49,6 +52,9 @@ struct Message {
   bool general;
   std::string text;
   std::vector<NamedObject> objects;
+  std::vector<Label> queueLabels;
+  /// It follows from an earlier message.
+  bool folded = false;
 };
 
 const RuleIdentity& ruleOf(const Finding& finding, const Site& site);

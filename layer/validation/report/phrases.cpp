@@ -78,6 +78,18 @@ std::string executionModelName(uint64_t model) {
   }
 }
 
+/// `packedRoom` is from packRoom().
+std::string shortage(uint64_t packedRoom, uint64_t bytes) {
+  const uint64_t stride = packedRoom >> 40 & 0xFFFF;
+  const uint64_t element = packedRoom >> 56;
+  const uint64_t room = packedRoom & ((uint64_t{1} << 40) - 1);
+  const std::string text = std::format(", which leaves {} bytes in the buffer, but {} are needed", room, bytes);
+  if (element == 0 || stride == 0 || bytes <= element) return text;
+  const uint64_t strides = (bytes - element) / stride;
+  return std::format("{} for {} elements: {} x a stride of {}, plus {} for the last", text, strides + 1, strides,
+                     stride, element);
+}
+
 }  // namespace
 
 std::string Phrases::phrase(uint64_t value, std::string_view style) {
@@ -138,17 +150,23 @@ std::string Phrases::problem() {
   const Subject packed(finding_.values[0]);
   const auto [unused, start, bytes, room] = finding_.values;
   if (packed.state == kFitNull || start == 0) {
-    const std::string needed = bytes != 0 ? std::format("{} bytes", bytes) : "memory";
+    // The search asks for one byte where the size is not known yet.
+    const std::string needed = bytes > 1 ? std::format("{} bytes", bytes) : "memory";
     return std::format("{} is 0, but this command needs {} there", subject(), needed);
   }
   const std::string head = std::format("{} is {}", subject(), address(start, packed.detail));
   switch (packed.state) {
     case kFitWrongUsage: return std::format("{}, but no buffer there has {}", head, usageName(packed.detail));
-    case kFitTooShort:
-      return std::format("{}, which leaves {} bytes in the buffer, but {} are needed", head, room, bytes);
+    case kFitTooShort: return head + shortage(room, bytes);
     case kFitUnbound: return head + ", but the part of this sparse buffer that is needed has no memory bound";
-    default: return head + ", but must be inside a live buffer that has memory";
+    default: break;
   }
+  // Below this, no known driver puts a buffer.
+  constexpr uint64_t kLeastAddress = 1 << 24;
+  const char* hint = start >= kLeastAddress        ? ""
+                     : packed.member == kCountWord ? ". It must be the address of the count, not the count itself"
+                                                   : ". It looks like an offset or an index, not a device address";
+  return std::format("{}, but must be inside a live buffer that has memory{}", head, hint);
 }
 
 std::string Phrases::killer(uint32_t packed) const {

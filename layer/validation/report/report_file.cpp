@@ -11,6 +11,17 @@ ReportLine countLine(const char* event, std::string_view id, Severity severity, 
   return ReportLine(event).add("id", id).add("severity", name).add("count", count);
 }
 
+ReportLine findingLine(const char* id, const Finding& finding) {
+  ReportLine line = countLine("finding", id, finding.severity(), uint64_t{finding.more} + 1);
+  return finding.cause != nullptr ? line.add("follows", finding.cause->id) : line;
+}
+
+std::vector<std::string> oldestFirst(const std::vector<Label>& labels) {
+  std::vector<std::string> names;
+  for (size_t i = labels.size(); i-- > 0;) names.push_back(labels[i].name);
+  return names;
+}
+
 }  // namespace
 
 void ReportFile::open(const std::string& setting) {
@@ -57,21 +68,18 @@ void ReportFile::writeDevice(std::string_view name, bool active, bool deviceChec
 }
 
 void ReportFile::writeFinding(const Message& message, const Finding& finding, const Site& site) const {
-  ReportLine line = countLine("finding", message.id, message.severity, uint64_t{finding.more} + 1);
+  ReportLine line = findingLine(message.id, finding);
   line.add("command", site.command).add("message", message.text);
   if (finding.record) line.add("record", finding.record->index);
   if (finding.record && finding.record->clusterId) line.add("cluster_id", *finding.record->clusterId);
   std::vector<std::string> objects;
   objects.reserve(message.objects.size());
   for (const NamedObject& object : message.objects) objects.push_back(describe(object));
-  std::vector<std::string> labels;
-  for (size_t i = site.labels.size(); i-- > 0;) labels.push_back(site.labels[i].name);
-  write(line.addList("objects", objects).addList("labels", labels));
+  if (!site.queueLabels.empty()) line.addList("queue_labels", oldestFirst(site.queueLabels));
+  write(line.addList("objects", objects).addList("labels", oldestFirst(site.labels)));
 }
 
-void ReportFile::writeRepeat(const char* id, Severity severity, uint64_t count) const {
-  write(countLine("finding", id, severity, count));
-}
+void ReportFile::writeRepeat(const char* id, const Finding& finding) const { write(findingLine(id, finding)); }
 
 void ReportFile::writeMuted(std::string_view id, Severity severity, uint64_t count) const {
   write(countLine("muted", id, severity, count));

@@ -43,7 +43,7 @@ class ReportFile {
   void writeDevice(std::string_view name, bool active, bool deviceChecks) const;
   void writeFinding(const Message& message, const Finding& finding, const Site& site) const;
   /// A finding past the duplicate limit, which is counted but not described.
-  void writeRepeat(const char* id, Severity severity, uint64_t count) const;
+  void writeRepeat(const char* id, const Finding& finding) const;
   void writeMuted(std::string_view id, Severity severity, uint64_t count) const;
   void writeSkip(const char* command, const char* by) const;
   void writeTally(uint32_t device, const Tally& now, const Tally& before) const;

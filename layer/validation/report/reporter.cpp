@@ -158,25 +158,24 @@ void Reporter::noteLostFinding() const noexcept {
 
 std::optional<Delivery> Reporter::admit(const Finding& finding, const Site& site) {
   const char* id = ruleOf(finding, site).id;
-  const uint64_t count = uint64_t{finding.more} + 1;
   const bool muted = filter_.mutes(id);
   std::unique_lock lock(mutex_);
   Counts& counts = counts_[{id, finding.severity()}];
   if (muted) {
-    counts.muted += count;
+    counts.muted += uint64_t{finding.more} + 1;
     const bool due = isWorthWriting(counts.muted, counts.mutedWritten);
     lock.unlock();
     if (due) flushMuted();
     return std::nullopt;
   }
-  const uint64_t ordinal = ++counts.messages;
+  const uint64_t ordinal = finding.quiet ? 0 : ++counts.messages;
   lock.unlock();
 
   // Each message about the layer itself says something different, and is sent once anyway.
   const bool limited = settings_.enableMessageLimit && !faultInfo(finding.fault).general;
   const uint32_t limit = limited ? settings_.duplicateMessageLimit : 0;
-  if (limit != 0 && ordinal > limit) {
-    if (file_.isOpen()) writeReport(site.command, [&] { file_.writeRepeat(id, finding.severity(), count); });
+  if (finding.quiet || (limit != 0 && ordinal > limit)) {
+    if (file_.isOpen()) writeReport(site.command, [&] { file_.writeRepeat(id, finding); });
     return std::nullopt;
   }
   Message message = describe(finding, site);

@@ -47,6 +47,7 @@ class Reporter {
   /// A muted rule never drops a build, since nothing would say why it is missing.
   bool isFatal(uint32_t fault, bool buildsTemplates) const noexcept;
 
+  bool mutes(std::string_view id) const { return filter_.mutes(id); }
   bool hasReportFile() const { return file_.isOpen(); }
   void recordDevice(std::string_view name, bool active, bool deviceChecks) noexcept;
   void recordTally(uint32_t device, const Tally& now, const Tally& before) noexcept;

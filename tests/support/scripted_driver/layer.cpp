@@ -20,8 +20,8 @@ struct ScriptedDevice final : Device {
 
   void adjust(DeviceRequest& request) override {
     // A group of devices is faked too.
-    for (const char* faked : {test::kFutureExtension, "VK_EXT_opacity_micromap", "VK_KHR_video_queue",
-                              "VK_NV_ray_tracing", "VK_NV_ray_tracing_motion_blur"}) {
+    for (const char* faked : {test::kFutureExtension, kFaultReportsExtension, "VK_EXT_opacity_micromap",
+                              "VK_KHR_video_queue", "VK_NV_ray_tracing", "VK_NV_ray_tracing_motion_blur"}) {
       request.removeExtension(faked, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
     }
     if (!script.hasClusters) return;
@@ -187,6 +187,13 @@ VkResult DeferredOperationJoinKHR(VkDevice handle, VkDeferredOperationKHR /*oper
   return ScriptedDevice::of(handle).deferred();
 }
 
+VkResult GetDeviceFaultReportsKHR(VkDevice handle, uint64_t /*timeout*/, uint32_t* count, FaultReport* reports) {
+  std::vector<FaultReport>& waiting = ScriptedDevice::of(handle).script.faultReports;
+  *count = static_cast<uint32_t>(waiting.size());
+  if (reports != nullptr) std::ranges::copy(std::exchange(waiting, {}), reports);
+  return *count != 0 ? VK_SUCCESS : VK_TIMEOUT;
+}
+
 #define CLASP_MAY_FAIL(name) CLASP_HOOK_AS(name, mayFail<&DeviceDispatch::name>)
 #define CLASP_COUNT_WAIT(name) CLASP_HOOK_AS(name, countWait<&DeviceDispatch::name>)
 #define CLASP_IGNORE(name) CLASP_HOOK_AS(name, ignore, true)
@@ -222,6 +229,7 @@ void ScriptedDevice::start(const VkDeviceCreateInfo& /*info*/) {
       CLASP_IGNORE(CmdBeginVideoCodingKHR),
       CLASP_IGNORE(CmdEndVideoCodingKHR),
       CLASP_IGNORE(CmdTraceRaysNV),
+      makeHook<GetFaultReports>("vkGetDeviceFaultReportsKHR", GetDeviceFaultReportsKHR, true),
   };
   // These are the only hooks, so they call `vk` themselves.
   DeviceDispatch unused;

@@ -4,6 +4,9 @@
 
 #include <atomic>
 #include <functional>
+#include <vector>
+
+#include "vk/fault_reports.h"
 
 namespace clasp::test {
 
@@ -26,6 +29,7 @@ struct Script {
   bool defersPipelines = false;
   uint32_t addedRevisions = 0;
   VkResult waitResult = VK_SUCCESS;
+  std::vector<FaultReport> faultReports;
   /// The call that takes this from 1 to 0 fails.
   std::atomic<int> callsUntilFailure = 0;
 

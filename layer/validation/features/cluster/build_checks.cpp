@@ -5,6 +5,8 @@
 #include "spirv/validation/features/cluster.h"
 #include "validation/features/cluster/demand.h"
 #include "validation/features/cluster/description.h"
+#include "validation/features/cluster/diagnosis.h"
+#include "validation/features/cluster/dump/dumps.h"
 #include "validation/features/cluster/protocol.h"
 #include "validation/ledger/ledger.h"
 
@@ -15,7 +17,12 @@ void amendSite(Site& site, const CheckedCommand& command) {
   site.buildsTemplates = command.argumentsAs<BuildArguments>().described.op == kOpTemplate;
 }
 
-constexpr CommandKind kBuildKind = {demandOfBuild, amendSite, describeBuild};
+constexpr CommandKind kBuildKind = {demandOfBuild, amendSite, describeBuild, diagnoseRecords};
+
+uint32_t kindReadBy(const Operation& operation) {
+  if (operation.op == kOpMove) return operation.kind;
+  return operation.op == kOpBottomLevel ? kKindCluster : operation.op >= kOpInstantiate ? kKindTemplate : kKindNone;
+}
 
 /// The ledger needs each object's address and size, so the build gets arrays of the layer's where it has none.
 void chooseStandIns(BuildArguments& arguments) {
@@ -93,20 +100,32 @@ bool recordCheckedBuild(CommandBuffer& buffer, const CommandsInfo& info, const O
                         HostVerdict verdict, PFN_vkCmdBuildClusterAccelerationStructureIndirectNV next) noexcept {
   ValidatedDevice& device = ValidatedDevice::of(buffer);
   const CheckedCommand command = {
-      .name = kBuildName, .noun = operationName(operation.op), .kind = &kBuildKind, .hostFindings = verdict.findings};
+      .name = kBuildName,
+      .noun = operationName(operation.op),
+      .kind = &kBuildKind,
+      .hostFindings = verdict.findings,
+      .hostCause = verdict.fatal,
+      .kindRead = kindReadBy(operation),
+      .kindBuilt = operation.mode != kModeSizes ? operation.kind : kKindNone,
+      .listsObjects = recordBytes(operation.op) == sizeof(VkDeviceAddress) && kindReadBy(operation) != kKindNone,
+  };
   return device.checks->record(buffer, command, [&](Recorder& recorder) {
-    BuildArguments arguments = {
-        .described = operation, .blamedByHost = verdict.blamedOperands, .fatalOnHost = verdict.fatal ? 1U : 0U};
+    BuildArguments arguments = {.described = operation,
+                                .blamedByHost = verdict.blamedOperands,
+                                .fatalOnHost = verdict.fatal != nullptr ? 1U : 0U};
+    const Dumps* dumps = device.features.find<Dumps>();
+    if (dumps != nullptr) arguments.described.traits |= kKeepsIndices;
     chooseStandIns(arguments);
     planRecords(recorder.before, operation);
     planOutputs(recorder.after, arguments, device);
+    if (dumps != nullptr) dumps->plan(buffer, recorder, arguments);
     recorder.commit(arguments);
 
     const bool drops = device.settings.dropInvalidBuilds;
     const CommandsInfo forwarded = withStandIns(info, arguments.standIns, recorder.ownArgumentsAddress(), drops);
     const Injection injection(buffer);
     injection.run(device.checks->startOf(kBuildAccess.stages), recorder.before, kAfterChecks);
-    if (!drops || !verdict.fatal) next(buffer.handle, &forwarded);
+    if (!drops || verdict.fatal == nullptr) next(buffer.handle, &forwarded);
     injection.run(kBuildWrites, recorder.after, kAfterChecks);
   });
 }

@@ -12,7 +12,8 @@ inline constexpr const char* kBuildName = "vkCmdBuildClusterAccelerationStructur
 struct HostVerdict {
   uint32_t blamedOperands = 0;
   uint32_t findings = 0;
-  bool fatal = false;
+  /// The ID of the first fatal finding.
+  const char* fatal = nullptr;
 };
 
 /// Records the checks and, between them, the build through `next`. False, with nothing recorded, if it cannot.

@@ -115,12 +115,16 @@ Operation decodeOperation(const CommandsInfo& info, const DeviceFacts& facts) {
       .indirect = info.addressResolutionFlags,
       .maxCount = input.maxAccelerationStructureCount,
       .scratchAlignment = std::max(facts.limits.clusterScratchByteAlignment, 1U),
+      .flags = input.flags,
   };
   for (uint32_t operand = 0; operand < kOperandCount; ++operand) {
     if (operation.address[operand] == 0) operation.indirect &= ~(1U << operand);
   }
   if ((input.flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_CLUSTER_OPACITY_MICROMAPS_BIT_NV) != 0) {
     operation.traits |= kMicromapsAllowed;
+  }
+  if ((input.flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_BIT_KHR) != 0) {
+    operation.traits |= kDataAccessAllowed;
   }
   if (operation.op == kOpMove) {
     const auto& move = *input.opInput.pMoveObjects;

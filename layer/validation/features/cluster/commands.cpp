@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "validation/features/cluster/build_checks.h"
+#include "validation/features/cluster/dump/dumps.h"
 #include "validation/features/cluster/pointer_rules.h"
 #include "validation/features/cluster/query_rules.h"
 #include "validation/features/cluster/size_cache.h"
@@ -127,14 +128,14 @@ JudgedBuild judgeBuild(const CommandBuffer& buffer, const CommandsInfo* info) {
       operation.emplace(decodeOperation(*info, device.facts));
       verdict.blamedOperands =
           checkOperation(buffer, info->input, findings.count() == beforeInput, *operation, findings);
+      checkInputChoices(info->input, device.facts, findings);
     }
   }
   // A bound pipeline has no bearing on whether the build is safe.
-  if (findings.count() != 0) {
-    const bool fatal = std::ranges::any_of(findings.list(), [&](const Finding& finding) {
-      return !finding.maybeNewer && device.reporter.isFatal(finding.fault, false);
-    });
-    verdict = {verdict.blamedOperands, static_cast<uint32_t>(findings.count()), fatal};
+  verdict.findings = static_cast<uint32_t>(findings.count());
+  for (const Finding& finding : findings.list()) {
+    if (verdict.fatal != nullptr || finding.maybeNewer || !device.reporter.isFatal(finding.fault, false)) continue;
+    verdict.fatal = faultInfo(finding.fault).rule.id;
   }
   checkBoundPipeline(buffer.state.rayTracingPipeline, device.pipelines, findings);
   return judged;
@@ -164,7 +165,7 @@ VKAPI_ATTR void VKAPI_CALL CmdBuildClusterAccelerationStructureIndirectNV(VkComm
   }
   ValidatedDevice& device = ValidatedDevice::of(*buffer);
   const JudgedBuild judged = judgeBuild(*buffer, info);
-  const bool drops = judged.verdict.fatal && device.checks != nullptr && device.settings.dropInvalidBuilds;
+  const bool drops = judged.verdict.fatal != nullptr && device.checks != nullptr && device.settings.dropInvalidBuilds;
   device.tallies.add(&Tally::buildsRecorded);
   const bool skips = device.report(judged.findings, [&] {
     Site site = device.siteOf(kBuildName, *buffer, buffer->labels.mark());
@@ -182,6 +183,9 @@ ClusterCommands::ClusterCommands(ValidatedDevice& host) : Feature(host) {
 
 }  // namespace
 
-void startCluster(ValidatedDevice& device) { device.require<ClusterCommands>(); }
+void startCluster(ValidatedDevice& device) {
+  device.require<ClusterCommands>();
+  startDumps(device);
+}
 
 }  // namespace clasp::validation

@@ -45,6 +45,11 @@ Demand demandOfBuild(ValidatedDevice& device, const CheckedCommand& command) {
   demand.ledgerCeiling = Ledger::ceilingFor(totals, room) + (small != 0 ? 2 * room : 0);
   const uint64_t anywhere = shadows * Ledger::shadowOf(room) + small + ranges * Ledger::kLoneObjectBytes;
   demand.ledgerBytes = std::min(shadows * Ledger::shadowOf(written) + small + apart, anywhere);
+  if (operation.kind == kKindTemplate && (operation.traits & kKeepsIndices) != 0) {
+    // At the densest scale, facts take four times their object's bytes.
+    demand.ledgerBytes += 4 * written;
+    demand.ledgerCeiling += 4 * room;
+  }
   return demand;
 }
 

@@ -25,15 +25,13 @@ std::string describeInput(const Operation& operation) {
 }
 
 std::string describeOperands(ValidatedDevice& device, const Operation& operation) {
-  static constexpr std::array kNames = {"dstImplicitData", "scratchData",   "dstAddressesArray",
-                                        "dstSizesArray",   "srcInfosArray", "srcInfosCount"};
   std::string text;
   for (uint32_t operand = 0; operand < kOperandCount; ++operand) {
     const uint64_t address = operation.address[operand];
     if (address == 0 || (operand == kImplicitData && operation.mode != kModeImplicit)) continue;
-    text +=
-        std::format("\n      {}{} {}", kNames.at(operand), (operation.indirect >> operand & 1) != 0 ? " stored at" : "",
-                    describeAddress(address, device.ownerOf(address, 0)));
+    text += std::format("\n      {}{} {}", operandName(operand),
+                        (operation.indirect >> operand & 1) != 0 ? " stored at" : "",
+                        describeAddress(address, device.ownerOf(address, 0)));
   }
   return text;
 }
@@ -44,6 +42,19 @@ const char* operationName(uint32_t op) {
   static constexpr std::array kNames = {"move",           "BLAS build",    "cluster build",
                                         "template build", "instantiation", "index request"};
   return kNames.at(op);
+}
+
+const char* operandName(uint32_t operand) {
+  static constexpr std::array kNames = {"dstImplicitData", "scratchData",   "dstAddressesArray",
+                                        "dstSizesArray",   "srcInfosArray", "srcInfosCount"};
+  return kNames.at(operand);
+}
+
+std::string recordName(uint32_t op) {
+  static constexpr std::array kNames = {"MoveObjects",          "BuildClustersBottomLevel",
+                                        "BuildTriangleCluster", "BuildTriangleClusterTemplate",
+                                        "InstantiateCluster",   "GetTemplateIndices"};
+  return std::format("VkClusterAccelerationStructure{}InfoNV", kNames.at(op));
 }
 
 std::string describeBuild(ValidatedDevice& device, const CheckedCommand& command, bool withAddresses) {

@@ -120,4 +120,18 @@ bool checkInput(const InputInfo& input, const DeviceFacts& facts, Findings& find
   return usable && mode <= kModeSizes;
 }
 
+void checkInputChoices(const InputInfo& input, const DeviceFacts& facts, Findings& findings) {
+  constexpr uint32_t kPreferences = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR |
+                                    VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
+  if ((input.flags & kPreferences) == kPreferences) findings.add(kFaultFlagsConflict, kPreferences);
+  if (bitsOf(input.opType) < kOpCluster) return;
+  const auto& triangles = *input.opInput.pTriangleClusters;
+  if (triangles.maxGeometryIndexValue > facts.limits.maxClusterGeometryIndex) {
+    findings.add(kFaultInputGeometryIndex, triangles.maxGeometryIndexValue, facts.limits.maxClusterGeometryIndex);
+  }
+  if (triangles.maxClusterUniqueGeometryCount > facts.limits.maxTrianglesPerCluster) {
+    findings.add(kFaultInputGeometries, triangles.maxClusterUniqueGeometryCount, facts.limits.maxTrianglesPerCluster);
+  }
+}
+
 }  // namespace clasp::validation

@@ -11,4 +11,7 @@ using InputInfo = VkClusterAccelerationStructureInputInfoNV;
 /// True if the operation, the mode and that structure can all be interpreted.
 bool checkInput(const InputInfo& input, const DeviceFacts& facts, Findings& findings);
 
+/// What Direct3D requires of an input that checkInput() could interpret. A driver can still be asked for its sizes.
+void checkInputChoices(const InputInfo& input, const DeviceFacts& facts, Findings& findings);
+
 }  // namespace clasp::validation

@@ -114,13 +114,18 @@ bool judgeStride(uint32_t operand) {
   return false;
 }
 
-bool judgeAlignment(uint32_t operand, uint64_t address) {
+bool judgeAlignment(uint32_t operand, uint64_t address, bool fits) {
   uint32_t alignment = operand == kImplicitData  ? operation.alignment
                        : operand == kScratchData ? operation.scratchAlignment
                                                  : 4u;
   bool isArray = elementBytes(operand) != 0u;
   uint64_t stride = isArray ? strideOf(operand) : uint64_t(0u);
-  if (((address | stride) & (alignment - 1u)) == 0u) return true;
+  if (((address | stride) & (alignment - 1u)) == 0u) {
+    if (fits && elementBytes(operand) >= 8u && ((address | stride) & 4u) != 0u) {
+      blameOperand(kBlamedForAlignment, kFaultInputAlignment, subjectOf(operand), address, stride, 8u);
+    }
+    return true;
+  }
   uint32_t fault = isArray                   ? kFaultArrayAlignment
                    : operand == kScratchData ? kFaultScratchAlignment
                    : operand == kCountWord   ? kFaultCountAlignment
@@ -153,10 +158,10 @@ Verdict judgeTarget(uint32_t operand, uint64_t address, uint32_t count) {
   if (match.fit < kFitUndecided) {
     uint64_t subject = packSubject(subjectOf(operand), 0u, match.fit, usage);
     blameOperand(kBlamedForAddress, addressFault(operand, match.fit, !isIndirect(operand)), subject, address,
-                 verdict.bytes, match.room);
+                 verdict.bytes, packRoom(match.room, strideOf(operand), elementBytes(operand)));
   }
   if (match.fit == kFitNone) return verdict;
-  bool wellFormed = strided && judgeAlignment(operand, address);
+  bool wellFormed = strided && judgeAlignment(operand, address, match.fit == kFitGood);
   bool partlyThere = operand == kRecordArray && match.fit == kFitTooShort && (match.flags & kRangeSparse) == 0u;
   // The layer itself reads nothing at these two.
   verdict.usable =

@@ -10,6 +10,8 @@ const uint32_t kSizesKnown = 1u;  // The input passed its checks, and the driver
 const uint32_t kMoveScratchInUpdateSize = 2u;
 const uint32_t kNoMoveOverlap = 4u;
 const uint32_t kMicromapsAllowed = 8u;
+const uint32_t kDataAccessAllowed = 16u;
+const uint32_t kKeepsIndices = 32u;  // Templates leave their indices in the ledger, for dumps.
 
 struct Operation {
   uint64_t address[kOperandCount];
@@ -39,6 +41,8 @@ struct Operation {
   uint32_t packedVertexBytes;
   uint32_t componentBytes;
   uint32_t componentType;
+  uint32_t flags;
+  uint32_t padding;
 };
 
 /// From the first element's start to the last one's end, saturating. A region's own `size` is never trusted.
@@ -65,6 +69,7 @@ CLASP_SHARED bool touches(uint64_t array, uint64_t extent, uint64_t stride, uint
 const uint32_t kBlamedForAddress = 0u;
 const uint32_t kBlamedForUsage = 8u;
 const uint32_t kBlamedForOverlap = 16u;
+const uint32_t kBlamedForAlignment = 24u;
 
 /// The rule that a misaligned destination breaks. Only the three cluster operations have one of their own.
 CLASP_SHARED uint32_t alignmentFault(uint32_t op, uint32_t otherwise) {

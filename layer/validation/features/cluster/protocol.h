@@ -20,6 +20,9 @@ struct BuildArguments {
   uint32_t fatalOnHost;
   uint32_t mostStripes;
   uint32_t checksInputs;  // inputs.comp follows.
+  uint64_t dumpArea;
+  uint32_t dumps;  // 0 unless capture.comp follows.
+  uint32_t padding;
 };
 
 // What the checks before a build hand on about one record, since the build may overwrite the record and its source.
@@ -29,9 +32,11 @@ struct Staged {
   uint32_t units;     // All ones if they are unknown.
   uint32_t size;
   uint32_t origin;
+  uint32_t traits;
+  uint32_t padding;
 };
 
-const uint32_t kStagedBytes = 24u;
+const uint32_t kStagedBytes = 32u;
 const uint32_t kInputBytes = 20u;  // See judgeInput().
 
 // The parts of scratch memory, most needed first.
@@ -52,12 +57,14 @@ CLASP_SHARED uint64_t mostFactsOf(Operation operation, uint64_t count) {
   if (operation.op == kOpBottomLevel) return uint64_t(operation.maxTotalPrimitives) + kElementsPerItem;
   if (operation.mode == kModeSizes || operation.kind == kKindCluster || operation.kind == kKindNone) return 0u;
   // A template has seven units, and with a box a few more for the vertices that it uses.
-  if (operation.op == kOpTemplate)
+  bool keepsIndices = (operation.traits & kKeepsIndices) != 0u;
+  if (operation.op == kOpTemplate) {
     return 7u * count +
            (uint64_t(operation.maxTotalVertices) < 16u * count ? uint64_t(operation.maxTotalVertices) : 16u * count) +
-           65536u;
+           (keepsIndices ? 2u * uint64_t(operation.maxTotalPrimitives) : uint64_t(0u)) + 65536u;
+  }
   uint64_t moved = operation.maxMovedBytes < uint64_t(1u) << 36u ? operation.maxMovedBytes : uint64_t(1u) << 36u;
-  return operation.kind == kKindTemplate ? moved / 8u + 8u * count : moved / 32u + count;
+  return operation.kind == kKindTemplate ? moved / (keepsIndices ? 2u : 8u) + 8u * count : moved / 32u + count;
 }
 
 /// The second pass copies the sources' facts, and compares destinations with sources.
@@ -73,7 +80,10 @@ CLASP_SHARED uint64_t partBytes(uint32_t part, Operation operation, uint32_t sta
   uint64_t bytes = 0u;
   if (part == kOwnAddressesPart && (standIns >> kAddressArray & 1u) != 0u) bytes = 8u * count;
   if (part == kOwnSizesPart && (standIns >> kSizeArray & 1u) != 0u) bytes = 4u * count;
-  if (part == kStagedPart && operation.mode != kModeSizes && (facts != 0u || operation.op == kOpMove)) {
+  // Only the traits of a plain cluster follow from the command alone.
+  bool plain =
+      operation.op == kOpGetIndices || (operation.op == kOpCluster && (operation.traits & kMicromapsAllowed) == 0u);
+  if (part == kStagedPart && operation.mode != kModeSizes && !plain) {
     bytes = kStagedBytes * count;
   }
   if (part == kDestinationSetPart && operation.mode == kModeExplicit) bytes = 4u * setWordsFor(count);
@@ -93,7 +103,10 @@ struct Resolved {
   uint32_t count;
   uint32_t readableRecords;
   uint32_t amongObjects;  // A bit for each operand in a buffer that can hold objects.
-  uint32_t padding;
+  // For capture.comp.
+  uint32_t findingsBefore;
+  uint32_t capture;
+  uint32_t payloadTaken;
 };
 
 CLASP_SHARED_END

@@ -2,6 +2,7 @@
 #include <format>
 
 #include "validation/engine/device_checks.h"
+#include "validation/features/loss/driver_faults.h"
 
 namespace clasp::validation {
 namespace {
@@ -57,29 +58,6 @@ std::string describeFinished(ValidatedDevice& device, const BuildSummary& summar
                      summary.command.kind->describe(device, summary.command, false));
 }
 
-std::string describeFault(ValidatedDevice& device) {
-  if (!device.facts.hasDeviceFault || device.vk.GetDeviceFaultInfoEXT == nullptr) return "";
-  std::array<VkDeviceFaultAddressInfoEXT, 8> addresses{};
-  VkDeviceFaultCountsEXT counts = {VK_STRUCTURE_TYPE_DEVICE_FAULT_COUNTS_EXT, nullptr, addresses.size()};
-  VkDeviceFaultInfoEXT info = {.sType = VK_STRUCTURE_TYPE_DEVICE_FAULT_INFO_EXT, .pAddressInfos = addresses.data()};
-  if (device.vk.GetDeviceFaultInfoEXT(device.handle, &counts, &info) < VK_SUCCESS) return "";
-  std::string text;
-  for (const auto& fault : std::span(addresses).first(std::min<size_t>(counts.addressInfoCount, addresses.size()))) {
-    const bool reads = fault.addressType == VK_DEVICE_FAULT_ADDRESS_TYPE_READ_INVALID_EXT;
-    if (!reads && fault.addressType != VK_DEVICE_FAULT_ADDRESS_TYPE_WRITE_INVALID_EXT) continue;
-    // The true address is anywhere in an aligned block of `addressPrecision` bytes.
-    const uint64_t mask = std::max<uint64_t>(fault.addressPrecision, 1) - 1;
-    uint64_t address = fault.reportedAddress;
-    for (const uint64_t candidate : {address & ~mask, address | mask}) {
-      if (!device.ownerOf(address, 0) && device.ownerOf(candidate, 0)) address = candidate;
-    }
-    text += std::format("\nThe driver reports an invalid {} at {}{}.", reads ? "read" : "write",
-                        describeAddress(address, device.ownerOf(address, 0)),
-                        mask != 0 ? std::format(", to within {} bytes", mask + 1) : "");
-  }
-  return text;
-}
-
 LossReport::LossReport(ValidatedDevice& host) : Feature(host) {
   device.checks->monitor.finished.subscribe(
       [this](VkQueue /*queue*/, const Execution& execution, uint32_t findings) { remember(execution, findings); });
@@ -126,7 +104,7 @@ void LossReport::report(const char* command) noexcept {
   const bool reported = attempt([&] {
     Finding finding = {kFaultDeviceLost};
     device.checks->monitor.visitUnfinished([&](auto unfinished) { finding.text = describeBuilds(unfinished); });
-    finding.text += describeFault(device);
+    finding.text += DriverFaults::of(device).describe();
     device.tallies.flush();
     device.reporter.report({&finding, 1}, device.siteOf(command));
   });
@@ -136,7 +114,9 @@ void LossReport::report(const char* command) noexcept {
 }  // namespace
 
 void startLoss(ValidatedDevice& device) {
-  if (device.checks != nullptr) device.require<LossReport>();
+  if (device.checks == nullptr) return;
+  device.require<DriverFaults>();
+  device.require<LossReport>();
 }
 
 }  // namespace clasp::validation

@@ -37,6 +37,7 @@ uint judgeInstance(TopLevel known, uint slot, uint index) {
   uint64_t address = 0u;
   uint origin = 0u;
   bool visible = true;
+  bool disablesMicromaps = false;
   uint content = kTopLevelPlain;
   if (isTrace()) {
     [[dont_unroll]] for (uint unit = 0u; unit < kUnitsPerInstance; ++unit) {
@@ -47,6 +48,7 @@ uint judgeInstance(TopLevel known, uint slot, uint index) {
     uvec4 tail = loadQuad(currentRecordAddress + quadOffsetOf(kInstanceReferenceField));
     address = addressOf(tail, kInstanceReferenceField);
     visible = valueOf(tail, kInstanceMaskField) != 0u;
+    disablesMicromaps = (valueOf(tail, kInstanceFlagsField) & kInstanceDisablesMicromaps) != 0u;
   } else {
     noteGap(kGapTopLevel);
     content = kTopLevelUnknown;
@@ -60,6 +62,9 @@ uint judgeInstance(TopLevel known, uint slot, uint index) {
       if (visible) queueMembers(found, index, slot);
       if (visible) content = kTopLevelClusters;
       origin = found.entry.origin;
+      if (disablesMicromaps && (traitsOf(found.entry) & kKeepsMicromaps) != 0u) {
+        blame(kFaultInstanceDisablesMicromaps, address, buildOf(found.entry));
+      }
     } else if (isTrace() || !isOrdinary(found, address)) {
       content = kTopLevelUnknown;
       // An address that could never hold an object is none of this layer's business.

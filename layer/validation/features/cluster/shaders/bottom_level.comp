@@ -18,13 +18,14 @@ uint judgeRecord(uint index) {
   if (item.stride < 8u) blame(kFaultReferencesStride, item.stride, 0u);
   uint64_t bytes = arrayBytes(item.count, item.stride, 8u);
   RangeMatch memory = inspect(item.address, bytes, 0u, 0u);
-  bool readable = judgeRange(memory, kReferenceArray, 0u, 0u, item.address, bytes, kFaultReferencesInvalid,
-                             kFaultReferencesRoom) && item.stride >= 8u;
+  bool readable = judgeRange(asArray(memory, item.stride, 8u), kReferenceArray, 0u, 0u, item.address, bytes,
+                             kFaultReferencesInvalid, kFaultReferencesRoom) && item.stride >= 8u;
   if (readable && !isAligned(item.address | item.stride, 4u)) {
     blame(kFaultArrayAlignment, kReferenceArray, item.address, item.stride, 0u);
     readable = false;
   }
   if (readable) {
+    judgeInputAlignment(kReferenceArray, item.address, item.stride, 8u);
     // The gaps of a strided array may hold outputs, so references.comp judges each element of one instead.
     if (item.stride == 8u) judgeInput(kReferenceArray, item.address, bytes, memory);
     item.notes[0] = item.count < 1u << 30u ? takeFrom(kReferenceSetPart, 4u, kReferenceWordsTaken, 2u * item.count) : kNone;

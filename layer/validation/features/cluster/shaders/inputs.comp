@@ -14,5 +14,5 @@ void main() {
     enterRecord(loadWord(listed + 12u));
     blame(kFaultOwnInputOverwritten, loadWord(listed + 16u), address, bytes, destination);
   }
-  if (isLastGroup(kAfterBuild)) finishCommand();
+  if (isLastGroup(kAfterBuild) && ARGUMENTS.dumps == 0u) finishCommand();
 }

@@ -17,11 +17,12 @@ bool findTemplate(uint64_t address, out Entry entry) {
     return false;
   }
   judgeObjectRead(found, kTemplateAddress, 0u);
+  if (kInstantiates && isStaged(currentRecord)) stagedAt(currentRecord).value.traits = traitsOf(entry);
   if (scaleOf(entry) == 0u) noteGap(kGapHistory);
   return scaleOf(entry) != 0u;
 }
 
-void judgeGeometryOffset(TemplateFacts facts, int offset) {
+void judgeGeometryOffset(TemplateFacts facts, uint build, int offset) {
   int least = int(facts.geometries.x) + offset;
   int greatest = int(facts.geometries.y) + offset;
   // A negative index wraps to a large one, which is a fault only where that one would be.
@@ -31,6 +32,8 @@ void judgeGeometryOffset(TemplateFacts facts, int offset) {
     blame(kFaultOffsetGeometryLimit, uint(underflows ? least : greatest), CONTEXT.maxGeometryIndex, uint(offset), 0u);
   } else if (greatest > 0 && uint(greatest) > operation.maxGeometryIndex) {
     blame(kFaultDeclaredGeometry, uint(greatest), operation.maxGeometryIndex);
+  } else if (offset > 0 && uint(greatest) > facts.maxGeometryIndex) {
+    blame(kFaultTemplateGeometry, uint(greatest), facts.maxGeometryIndex, build, uint(offset));
   }
 }
 
@@ -53,7 +56,7 @@ void judgeBounds(uint64_t address, Entry entry, TemplateFacts facts, uint64_t ve
   float slack = operation.componentType == kComponentSnorm16 ? 1e-6 : 0.0;
   uint culprit = kNone;
   vec3 outside;
-  [[dont_unroll]] for (uint unit = kBoxUnit; unit < unitsOf(entry) && culprit == kNone; ++unit) {
+  [[dont_unroll]] for (uint unit = kBoxUnit; unit < firstIndexUnit(entry, facts) && culprit == kNone; ++unit) {
     uvec2 window = loadUnit(address, scaleOf(entry), unit);
     vec2 corner = uintBitsToFloat(window);
     if (unit == kBoxUnit) low.xy = corner;
@@ -88,8 +91,8 @@ void judgeVertices(bool known, uint64_t address, Entry entry, TemplateFacts fact
   if (stride == 0u) stride = operation.packedVertexBytes;
   bool sameFormat = facts.vertexFormat == operation.vertexFormat;
   if (vertices == 0u) {
-    if (known && (facts.traits & kHasVertices) == 0u && operation.mode != kModeSizes) {
-      blame(kFaultNoVertices, buildOf(entry), 0u);
+    if (known && operation.mode != kModeSizes) {
+      blame((facts.traits & kHasVertices) != 0u ? kFaultOnlyHintVertices : kFaultNoVertices, buildOf(entry), 0u);
     }
     return;
   }
@@ -99,13 +102,15 @@ void judgeVertices(bool known, uint64_t address, Entry entry, TemplateFacts fact
   uint64_t last = measurable ? uint64_t(facts.indices.y) * stride : 0u;
   uint64_t bytes = measurable ? last + operation.vertexBytes : 0u;
   RangeMatch memory = inspect(vertices, bytes, last, 0u);
-  bool good = judgeRange(memory, kVertexStart, facts.indices.y, 0u, vertices, bytes, kFaultStartAddressInvalid,
-                         kFaultVerticesRoom);
+  bool good = judgeRange(asArray(memory, stride, operation.vertexBytes), kVertexStart, facts.indices.y, 0u, vertices, bytes,
+                         kFaultStartAddressInvalid, kFaultVerticesRoom);
   if (!good || !measurable || operation.mode == kModeSizes) return;
+  judgeInputAlignment(kVertexStart, vertices, stride, operation.componentBytes);
+  if (stride < operation.vertexBytes) blame(kFaultStartStrideShort, stride, operation.vertexBytes);
   uint64_t first = uint64_t(min(facts.indices.x, facts.indices.y)) * stride;
   judgeInput(kVerticesUsed, vertices + first, bytes - first, memory);
   if ((facts.traits & kHasBox) == 0u) return;
-  bool decodable = unitsOf(entry) > kFirstWindowUnit && operation.componentType != kComponentOther &&
+  bool decodable = firstIndexUnit(entry, facts) > kFirstWindowUnit && operation.componentType != kComponentOther &&
                    isAligned(vertices | stride, operation.componentBytes);
   if (decodable && ((memory.flags & kRangeSparse) == 0u || inspect(vertices, bytes, 0u, 0u).fit == kFitGood)) {
     judgeBounds(address, entry, facts, vertices, stride);
@@ -120,10 +125,15 @@ uvec2 judgeRecord(uint index, uint count) {
   uint64_t address = kInstantiates ? addressOf(head, kTemplateAddressField)
                                    : loadAddress(currentRecordAddress + byteOffsetOf(kSourceField));
   Entry entry;
-  TemplateFacts facts = TemplateFacts(0u, 0u, 0u, 0u, 0u, uvec2(0u), uvec2(0u));
+  TemplateFacts facts = emptyFacts(0u);
   bool known = findTemplate(address, entry);
   if (known) facts = loadFacts(address, scaleOf(entry));
-  if (known && kInstantiates) currentClusterId = facts.clusterId + valueOf(head, kClusterIdOffsetField);
+  if (known && kInstantiates) {
+    currentClusterId = facts.clusterId + valueOf(head, kClusterIdOffsetField);
+    if (currentClusterId == kNone && facts.clusterId != kNone) {
+      blame(kFaultInstantiatedId, valueOf(head, kClusterIdOffsetField), facts.clusterId);
+    }
+  }
   // An empty template needs nothing of the record.
   known = known && facts.triangles != 0u;
   if (facts.triangles > operation.maxPrimitives) {
@@ -133,7 +143,7 @@ uvec2 judgeRecord(uint index, uint count) {
     if (facts.vertices > operation.maxVertices) blame(kFaultTemplateVertices, facts.vertices, operation.maxVertices);
     uint reserved = valueOf(head, kInstantiateReservedField);
     if (reserved != 0u) blame(kFaultInstantiateReserved, reserved, 0u);
-    if (known) judgeGeometryOffset(facts, signedValueOf(head, kGeometryOffsetField));
+    if (known) judgeGeometryOffset(facts, buildOf(entry), signedValueOf(head, kGeometryOffsetField));
     judgeVertices(known, address, entry, facts);
   }
   judgeDestination(index, count, 1u, false);

@@ -66,29 +66,32 @@ shared uint queuedCount;
 shared uint distinctTable[kDistinctTableWords];
 shared uint distinctCount;
 
-void queueDistinctCount(List list, uint limit, bool geometries) {
+const uint kOfGeometries = 8u;
+
+/// `what` is 0 for indices, or kOfGeometries plus the record's base geometry flags.
+void queueDistinctCount(List list, uint limit, uint what) {
   queuedLists[atomicAdd(queuedCount, 1u)] =
-      QueuedList(unpackUint2x32(list.address), list.stride << 16u | uint(geometries) << 8u | list.size,
-                 list.count << 16u | limit, currentRecord);
+      QueuedList(unpackUint2x32(list.address), list.stride << 16u | what << 8u | list.size, list.count << 16u | limit,
+                 currentRecord);
 }
 
-void countDistinct(List list, uint mask) {
+void countDistinct(List list, uint mask, uint added) {
   uint bits = min(findMSB(list.count) + 2u, findMSB(kDistinctTableWords));
   uint size = 1u << bits;
   for (uint i = laneIndex(); i < size; i += kGroupSize) distinctTable[i] = 0u;
   if (laneIndex() == 0u) distinctCount = 0u;
   barrier();
-  uint added = 0u;
+  uint found = 0u;
   for (uint i = laneIndex(); i < list.count; i += kGroupSize) {
     // 0 marks an empty slot, so the index 0xFFFFFFFF goes uncounted. No buffer has room for it anyway.
-    uint key = (valueAt(list, i) & mask) + 1u;
+    uint key = (valueAt(list, i) & mask | added) + 1u;
     for (uint slot = key * 0x9E3779B1u >> (32u - bits); key != 0u; slot = (slot + 1u) & (size - 1u)) {
       uint before = atomicCompSwap(distinctTable[slot], 0u, key);
-      added += uint(before == 0u);
+      found += uint(before == 0u);
       if (before == 0u || before == key) break;
     }
   }
-  if (added != 0u) atomicAdd(distinctCount, added);
+  if (found != 0u) atomicAdd(distinctCount, found);
   barrier();
 }
 
@@ -98,15 +101,21 @@ void judgeQueuedLists() {
   uint queued = queuedCount;
   for (uint i = 0u; i < queued; ++i) {
     QueuedList job = queuedLists[i];
-    bool geometries = (job.strideAndSize >> 8u & 1u) != 0u;
+    List list = List(packUint2x32(job.address), job.countAndLimit >> 16u, job.strideAndSize >> 16u, job.strideAndSize & 0xFFu);
+    uint what = job.strideAndSize >> 8u & 0xFFu;
     uint limit = job.countAndLimit & 0xFFFFu;
-    countDistinct(
-        List(packUint2x32(job.address), job.countAndLimit >> 16u, job.strideAndSize >> 16u, job.strideAndSize & 0xFFu),
-        geometries ? (1u << kGeometryIndexField.width) - 1u : kNone);
-    if (laneIndex() == 0u && distinctCount > limit) {
-      enterRecord(job.record);
-      currentClusterId = loadWord(currentRecordAddress + byteOffsetOf(kClusterIdField));
-      blame(geometries ? kFaultDistinctGeometries : kFaultDistinctIndices, distinctCount, limit);
+    bool blamed = false;
+    // Geometry indices are counted alone, and then with their flags.
+    [[dont_unroll]] for (uint round = 0u; round < (what != 0u ? 2u : 1u); ++round) {
+      uint mask = what != 0u ? (1u << kGeometryIndexField.width) - 1u | round * (kNone << kGeometryFlagsField.offset) : kNone;
+      countDistinct(list, mask, round * (what << kGeometryFlagsField.offset));
+      if (laneIndex() == 0u && distinctCount > limit && !blamed) {
+        blamed = true;
+        enterRecord(job.record);
+        currentClusterId = loadWord(currentRecordAddress + byteOffsetOf(kClusterIdField));
+        blame(what == 0u ? kFaultDistinctIndices : round == 0u ? kFaultDistinctGeometries : kFaultDistinctGeometryFlags,
+              distinctCount, limit);
+      }
     }
   }
   if (laneIndex() == 0u && queued != 0u) queuedCount = 0u;

@@ -21,7 +21,7 @@ uvec2 judgeSource(uint index) {
     if (operation.mode != kModeSizes) noteGap(kGapBudget);
     return uvec2(0u, found.entry.size);
   }
-  stagedAt(index).value = Staged(address, 0u, kNone, found.entry.size, found.entry.origin);
+  stagedAt(index).value = Staged(address, 0u, kNone, found.entry.size, found.entry.origin, traitsOf(found.entry), 0u);
   uint units = unitsOf(found.entry);
   uint position = scaleOf(found.entry) != 0u ? stageFacts(index, units) : kNone;
   if (position != kNone && units != 0u) {

@@ -34,7 +34,7 @@ uint sizeOf(uint index) {
 
 Output outputOf(uint index) {
   Output made;
-  made.staged = isStaged(index) ? stagedAt(index).value : Staged(uint64_t(0u), 0u, kNone, 0u, 0u);
+  made.staged = isStaged(index) ? stagedAt(index).value : unstaged();
   made.address = RESOLVED.address[kAddressArray] != 0u ? destinationOf(index) : uint64_t(0u);
   made.size = sizeOf(index);
   uint64_t implicit = RESOLVED.address[kImplicitData];
@@ -50,7 +50,7 @@ void dropOutput(uint index, inout Output made) {
   if (operation.mode == kModeImplicit && RESOLVED.address[kAddressArray] != 0u) storeAddress(addressSlot(index), 0u);
   if (operation.mode != kModeExplicit) made.address = 0u;
   made.size = 0u;
-  made.staged = Staged(uint64_t(0u), 0u, kNone, 0u, 0u);
+  made.staged = unstaged();
 }
 
 void noteMissing(Output made) {
@@ -130,7 +130,11 @@ void enterObject(Output made, Stripe stripe, uvec2 units) {
   if (made.size != 0u) learnLook(bytes, kind);
   // A BLAS holds its clusters' addresses, so a cluster that has moved is as good as new to it.
   bool keepsOrigin = made.staged.source != 0u && (kind != kKindCluster || made.staged.source == made.address);
-  Entry entry = Entry(0u, made.size, keepsOrigin ? made.staged.origin : VIEW.serial, COMMAND.number, 0u,
+  uint traits = made.staged.traits & kEntryTraits;
+  if (kind == kKindCluster && (withLacks(traits) & ~EARLIER_ROOT.clusterTraits) != 0u) {
+    atomicOr(ROOT.clusterTraits, withLacks(traits));
+  }
+  Entry entry = Entry(0u, made.size, keepsOrigin ? made.staged.origin : VIEW.serial, COMMAND.number | traits << kNumberBits, 0u,
                       shapeOf(kind, scale, scale != 0u ? made.staged.units : 0u), fingerprintOf(bytes), 0u);
   uint64_t facts = element(RESOLVED.part[kStagingPart], made.staged.position, 8u);
   if (enter(stripe, entry) && storeUnits(made.address, scale, units.x, scale != 0u ? units.y : 0u, facts)) return;
@@ -204,5 +208,5 @@ void main() {
     }
     reportToHost();
   }
-  if (ARGUMENTS.checksInputs == 0u) finishCommand();
+  if ((ARGUMENTS.checksInputs | ARGUMENTS.dumps) == 0u) finishCommand();
 }

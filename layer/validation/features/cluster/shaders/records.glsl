@@ -43,6 +43,11 @@ void enterRecord(uint index) {
 /// The 16 bytes of the current record that hold the field.
 uvec4 quadWith(Field field) { return loadQuad(currentRecordAddress + quadOffsetOf(field)); }
 
+Staged unstaged() {
+  bool allows = operation.op != kOpBottomLevel && hasTrait(kDataAccessAllowed);
+  return Staged(uint64_t(0u), 0u, kNone, 0u, 0u, allows ? kAllowsDataAccess : 0u, 0u);
+}
+
 bool isStaged(uint index) { return index < capacityOf(kStagedPart, kStagedBytes); }
 StagedRef stagedAt(uint index) { return StagedRef(element(RESOLVED.part[kStagedPart], index, kStagedBytes)); }
 Pair stagedUnit(uint position) { return Pair(element(RESOLVED.part[kStagingPart], position, 8u)); }
@@ -75,7 +80,7 @@ bool prepareRecord(uint index) {
   if (hasStandIn(kSizeArray) && RESOLVED.address[kSizeArray] != 0u) {
     storeWord(element(RESOLVED.address[kSizeArray], index, 4u), 0u);
   }
-  if (isStaged(index)) stagedAt(index).value = Staged(uint64_t(0u), 0u, kNone, 0u, 0u);
+  if (isStaged(index)) stagedAt(index).value = unstaged();
   if (hasDestinations() && index != 0u && destinationOf(index) <= destinationOf(index - 1u)) {
     if (EARLIER_WORK.counters[kUnordered] == 0u) WORK.counters[kUnordered] = 1u;
   }
@@ -116,6 +121,9 @@ void judgeInput(uint subject, uint64_t address, uint64_t bytes, RangeMatch memor
 /// For an intact object that the build reads.
 void judgeObjectRead(Occupant found, uint subject, uint index) {
   judgeAgainstOutputs(subject, index, found.start, max(found.entry.size, kFingerprintBytes));
+  if ((traitsOf(found.entry) & kHasMicromaps) != 0u && !hasTrait(kMicromapsAllowed)) {
+    blame(kFaultObjectMicromapFlag, packSubject(subject, index, 0u, 0u), found.start, buildOf(found.entry), 0u);
+  }
   if (operation.mode == kModeExplicit) markRead(found);
 }
 
@@ -130,6 +138,11 @@ void judgeUnique(Set set, uint index, uint64_t address, uint subject, uint fault
   if (other >= kSetFull) return;
   if (subject == kDestination) enterRecord(max(index, other));
   blame(fault, packSubject(subject, max(index, other), 0u, 0u), address, min(index, other), 0u);
+}
+
+/// Vulkan states no alignment for these inputs, but Direct3D does.
+void judgeInputAlignment(uint subject, uint64_t address, uint stride, uint alignment) {
+  if (!isAligned(address | stride, alignment)) blame(kFaultInputAlignment, subject, address, stride, alignment);
 }
 
 /// The destination's first `judged` bytes have been through this already.
@@ -193,6 +206,8 @@ bool judgesTotals() { return laneIndex() == 0u && !groupIsIdle; }
 /// For the whole of the last workgroup before the build.
 void finishChecks() {
   bool drops = CONTEXT.dropsInvalidBuilds != 0u;
+  bool readable = !groupIsIdle && EARLIER_WORK.table != 0u && RESOLVED.readableRecords > 1u;
+  saveExcerpt(RESOLVED.address[kRecordArray], readable ? RESOLVED.bytes[kRecordArray] : uint64_t(0u));
   // A dropped build leaves null addresses, and a build that uses one must be dropped too.
   publishFindings(drops, drops && ROOT.anyDropped != 0u ? kFaultReferenceNull : kNone, operation.op == kOpTemplate);
   if (laneIndex() != 0u) return;

@@ -4,6 +4,19 @@
 #include "validation/features/cluster/shaders/records.glsl"
 #include "validation/engine/items.glsl"
 
+/// Most devices only ever have one sort of cluster, and then there is nothing to gather.
+void gatherTraits(Occupant found, uint index) {
+  uint known = EARLIER_ROOT.clusterTraits;
+  if ((known & kHasMicromaps) == 0u && (known & kMixesDataAccess) != kMixesDataAccess) return;
+  uint traits = withLacks(traitsOf(found.entry));
+  if (!isStaged(currentRecord) || (traits & ~stagedAt(currentRecord).value.traits) == 0u) return;
+  uint before = atomicOr(stagedAt(currentRecord).value.traits, traits);
+  if ((before & kMixesDataAccess) == (~traits & kMixesDataAccess)) {
+    uint fault = (traits & kAllowsDataAccess) != 0u ? kFaultDataAccessAdded : kFaultDataAccessLacking;
+    blame(fault, packSubject(kReference, index, 0u, 0u), found.start, buildOf(found.entry), 0u);
+  }
+}
+
 /// True if the ledger vouches for the cluster.
 bool judgeReference(Item item, uint index, uint64_t address) {
   if (address == 0u) {
@@ -21,6 +34,7 @@ bool judgeReference(Item item, uint index, uint64_t address) {
   bool intact = isIntact(found, kKindCluster);
   if (intact) {
     judgeObjectRead(found, kReference, index);
+    gatherTraits(found, index);
   } else {
     blameOccupant(found, kReference, index, address, kFaultReferenceInvalid, kFaultReferenceNotCluster,
                   kFaultObjectMissing);

@@ -140,6 +140,8 @@ void storeResolved() {
   RESOLVING.count = groupRecords;
   RESOLVING.readableRecords = readable;
   RESOLVING.amongObjects = groupAmongObjects;
+  RESOLVING.findingsBefore = LIVE_COMMAND.sums.findings;
+  RESOLVING.capture = kNone;
   PROGRESS.count = groupRecords;
   PROGRESS.records = atomicAdd(LIVE_COMMAND.sums.records, readable) + readable;
 }

@@ -1,5 +1,6 @@
 // What the ledger keeps about a template: four units of TemplateFacts; then, if it has bounds, three for the box, and
-// one for each window of the vertices that its indices refer to, as a first index and a 32-bit mask.
+// one for each window of the vertices that its indices refer to, as a first index and a 32-bit mask; and last,
+// only for dumps, the indices themselves.
 
 struct TemplateFacts {
   uint clusterId;
@@ -7,6 +8,7 @@ struct TemplateFacts {
   uint vertices;
   uint vertexFormat;
   uint traits;
+  uint maxGeometryIndex;  // Of its own build.
   uvec2 geometries;  // The least and the greatest.
   uvec2 indices;     // Likewise.
 };
@@ -14,12 +16,20 @@ struct TemplateFacts {
 const uint kHasVertices = 1u;
 const uint kHasIndices = 2u;
 const uint kHasBox = 4u;
+const uint kListsIndices = 8u;
 const uint kBoxUnit = 4u;
 const uint kFirstWindowUnit = 7u;
 
+TemplateFacts emptyFacts(uint clusterId) { return TemplateFacts(clusterId, 0u, 0u, 0u, 0u, 0u, uvec2(0u), uvec2(0u)); }
+uint indexUnitsOf(uint triangles) { return (3u * triangles + 1u) / 2u; }
+
+uint firstIndexUnit(Entry entry, TemplateFacts facts) {
+  return unitsOf(entry) - ((facts.traits & kListsIndices) != 0u ? indexUnitsOf(facts.triangles) : 0u);
+}
+
 void storeFacts(uint position, TemplateFacts facts) {
   stagedUnit(position).value = uvec2(facts.clusterId, facts.triangles << 16u | facts.vertices);
-  stagedUnit(position + 1u).value = uvec2(facts.vertexFormat, facts.traits);
+  stagedUnit(position + 1u).value = uvec2(facts.vertexFormat, facts.maxGeometryIndex << 8u | facts.traits);
   stagedUnit(position + 2u).value = facts.geometries;
   stagedUnit(position + 3u).value = facts.indices;
 }
@@ -35,7 +45,8 @@ TemplateFacts loadFacts(uint64_t address, uint scale) {
       facts.vertices = value.y & 0xFFFFu;
     } else if (unit == 1u) {
       facts.vertexFormat = value.x;
-      facts.traits = value.y;
+      facts.traits = value.y & 0xFFu;
+      facts.maxGeometryIndex = value.y >> 8u;
     } else if (unit == 2u) {
       facts.geometries = value;
     } else {

@@ -6,12 +6,15 @@
 #include "validation/features/cluster/shaders/template_facts.glsl"
 
 const uint kDefinedClusterFlags = 1u;
+const uint kAllowsDisabling = 1u;
 const uint kBoxBytes = 24u;
+const uint kMicromapArrayAlignment = 128u;
 
 struct Triangles {
   uint count;
   uint vertices;
   uint baseGeometry;
+  uint baseFlags;
   List indices;  // `size` is 0 if the index type is invalid.
   List geometries;
   List micromapIndices;
@@ -38,6 +41,7 @@ Triangles judgeFields(uvec4 head) {
   record.count = valueOf(head, kTriangleCountField);
   record.vertices = valueOf(head, kVertexCountField);
   record.baseGeometry = valueOf(valueOf(head, kBaseGeometryField), kGeometryIndexField);
+  record.baseFlags = valueOf(valueOf(head, kBaseGeometryField), kGeometryFlagsField);
   record.indices = List(addressOf(strides, kIndexBufferField), 3u * record.count,
                         orIfZero(valueOf(strides, kIndexStrideField), indexType), indexType);
   record.geometries = List(addressOf(buffers, kGeometryBufferField), record.count,
@@ -62,7 +66,10 @@ Triangles judgeFields(uvec4 head) {
                 uint(reserved != 0u) << 7u |
                 uint(record.micromapArray != 0u && !hasTrait(kMicromapsAllowed)) << 8u |
                 uint(record.count > min(CONTEXT.maxTriangles, operation.maxPrimitives)) << 9u |
-                uint(record.vertices > min(CONTEXT.maxVertices, operation.maxVertices)) << 10u;
+                uint(record.vertices > min(CONTEXT.maxVertices, operation.maxVertices)) << 10u |
+                uint(hasVertexStride && record.vertexStride != 0u && record.vertexStride < operation.vertexBytes &&
+                     isAligned(record.vertexStride, operation.componentBytes)) << 11u |
+                uint(record.micromapIndices.address != 0u && record.micromapArray == 0u && !hasTrait(kMicromapsAllowed)) << 12u;
   for (; broken != 0u; broken &= broken - 1u) {
     uvec3 found;  // The fault, the value and the limit.
     switch (findLSB(broken)) {
@@ -75,6 +82,8 @@ Triangles judgeFields(uvec4 head) {
       case 6: found = uvec3(kFaultVertexStride, record.vertexStride, operation.componentBytes); break;
       case 7: found = uvec3(kFaultBaseReserved, reserved, 0u); break;
       case 8: found = uvec3(kFaultMicromapFlag, 0u, 0u); break;
+      case 11: found = uvec3(kFaultVertexStrideShort, record.vertexStride, operation.vertexBytes); break;
+      case 12: found = uvec3(kFaultMicromapIndicesFlag, 0u, 0u); break;
       case 9:
         found = record.count > CONTEXT.maxTriangles
                     ? uvec3(kFaultTriangleLimit, record.count, CONTEXT.maxTriangles)
@@ -86,6 +95,9 @@ Triangles judgeFields(uvec4 head) {
                     : uvec3(kFaultDeclaredVertices, record.vertices, operation.maxVertices);
     }
     blame(found.x, found.y, found.z);
+  }
+  if ((record.micromapArray | record.micromapIndices.address) != 0u && hasTrait(kMicromapsAllowed) && isStaged(currentRecord)) {
+    stagedAt(currentRecord).value.traits |= (flags & kAllowsDisabling) != 0u ? kHasMicromaps : kHasMicromaps | kKeepsMicromaps;
   }
   if (!indexTypeValid || !isAligned(record.indices.stride, indexType)) record.indices.size = 0u;
   if (!isIndexType(micromapType)) record.micromapIndices.size = 0u;
@@ -103,25 +115,29 @@ uint judgeArrays(Triangles record) {
   uint readable = 0u;
   for (; pending != 0u; pending &= pending - 1u) {
     uint subject = findLSB(pending);
-    uint64_t address = record.indices.address;
-    uvec3 rule = uvec3(extentOf(record.indices), kFaultIndicesInvalid, kFaultIndicesRoom);
+    List list = record.indices;
+    uvec2 faults = uvec2(kFaultIndicesInvalid, kFaultIndicesRoom);
     if (subject == kGeometryBuffer) {
-      address = record.geometries.address;
-      rule = uvec3(extentOf(record.geometries), kFaultGeometriesInvalid, kFaultGeometriesRoom);
+      list = record.geometries;
+      faults = uvec2(kFaultGeometriesInvalid, kFaultGeometriesRoom);
     } else if (subject == kMicromapArray) {
-      address = record.micromapArray;
-      rule = uvec3(1u, kFaultMicromapInvalid, kFaultMicromapInvalid);
+      list = List(record.micromapArray, 1u, 0u, 1u);
+      faults = uvec2(kFaultMicromapInvalid);
     } else if (subject == kMicromapIndexBuffer) {
-      address = record.micromapIndices.address;
-      rule = uvec3(extentOf(record.micromapIndices), kFaultMicromapIndicesInvalid, kFaultMicromapIndicesRoom);
+      list = record.micromapIndices;
+      faults = uvec2(kFaultMicromapIndicesInvalid, kFaultMicromapIndicesRoom);
     } else if (subject == kBoundsLimit) {
-      address = record.box;
-      rule = uvec3(kBoxBytes, kFaultBoundsInvalid, kFaultBoundsInvalid);
+      list = List(record.box, 1u, 0u, kBoxBytes);
+      faults = uvec2(kFaultBoundsInvalid);
     }
-    RangeMatch memory = inspect(address, rule.x, 0u, 0u);
-    if (!judgeRange(memory, subject, 0u, 0u, address, rule.x, rule.y, rule.z) || rule.x == 0u) continue;
+    uint bytes = extentOf(list);
+    RangeMatch memory = inspect(list.address, bytes, 0u, 0u);
+    bool good = judgeRange(asArray(memory, list.stride, list.size), subject, 0u, 0u, list.address, bytes, faults.x, faults.y);
+    if (!good || bytes == 0u) continue;
     readable |= 1u << subject;
-    judgeInput(subject, address, rule.x, memory);
+    uint alignment = subject == kMicromapArray ? kMicromapArrayAlignment : subject == kBoundsLimit ? 1u : list.size;
+    judgeInputAlignment(subject, list.address, list.stride, alignment);
+    judgeInput(subject, list.address, bytes, memory);
   }
   if (kVariant == kOpTemplate && !isAligned(record.box, CONTEXT.boundsAlignment)) {
     blame(kFaultBoundsAlignment, kBoundsLimit, record.box, CONTEXT.boundsAlignment, 0u);
@@ -134,15 +150,19 @@ uint judgeArrays(Triangles record) {
 uvec2 judgeGeometries(Triangles record, bool readable) {
   uvec2 bounds = uvec2(readable ? kNone : 0u, 0u);
   uvec2 reserved = uvec2(0u);
+  uint flagSets = 0u;
   for (uint i = 0u; readable && i < record.count; ++i) {
     uint value = valueAt(record.geometries, i);
     uint geometry = valueOf(value, kGeometryIndexField);
     bounds = uvec2(min(bounds.x, geometry), max(bounds.y, geometry));
+    flagSets |= 1u << (valueOf(value, kGeometryFlagsField) | record.baseFlags);
     if (reserved.x == 0u) reserved = uvec2(valueOf(value, kGeometryReservedField), i);
   }
   if (reserved.x != 0u) blame(kFaultTriangleReserved, reserved.x, reserved.y);
   uint allowed = max(operation.maxGeometries, 1u);
-  if (bounds.y - bounds.x >= allowed && record.count > allowed) queueDistinctCount(record.geometries, allowed, true);
+  if ((bounds.y - bounds.x + 1u) * bitCount(flagSets) > allowed && record.count > allowed) {
+    queueDistinctCount(record.geometries, allowed, kOfGeometries | record.baseFlags);
+  }
   bounds += record.baseGeometry;
   judgeCount(bounds.y, CONTEXT.maxGeometryIndex, kFaultGeometryLimit, operation.maxGeometryIndex,
              kFaultDeclaredGeometry);
@@ -167,19 +187,39 @@ uint saveWindows(uint position, List indices, uint least, uint most) {
   return windows;
 }
 
+/// Returns whether vertices can be held to it.
+bool saveBox(uint position, uint64_t box) {
+  uvec2 words[3];
+  for (uint i = 0u; i < 3u; ++i) stagedUnit(position + kBoxUnit + i).value = words[i] = unpackUint2x32(loadAddress(box + 8u * i));
+  uvec3 low = uvec3(words[0], words[1].x);
+  uvec3 high = uvec3(words[1].y, words[2]);
+  const uint kInfinity = 0x7F800000u;
+  uvec3 largest = max(low & kNone >> 1u, high & kNone >> 1u);
+  uvec3 useless = uvec3(greaterThan(largest, uvec3(kInfinity))) | uvec3(greaterThan(uintBitsToFloat(low), uintBitsToFloat(high)));
+  uvec3 broken = useless | uvec3(equal(largest, uvec3(kInfinity)));
+  uint axis = broken.x != 0u ? 0u : broken.y != 0u ? 1u : 2u;
+  if (broken[axis] != 0u) blame(kFaultBoundsNotABox, axis, low[axis], high[axis], 0u);
+  return useless == uvec3(0u);
+}
+
 void saveTemplate(uint index, Triangles record, uint readable, uvec2 indexBounds, uvec2 geometryBounds) {
   bool hasIndices = (readable >> kIndexBuffer & 1u) != 0u;
   bool hasBox = hasIndices && (readable >> kBoundsLimit & 1u) != 0u;
   uint most = hasBox ? min((indexBounds.y - indexBounds.x) / 32u + 1u, record.vertices) : 0u;
-  uint position = stageFacts(index, hasBox ? kFirstWindowUnit + most : kBoxUnit);
+  uint listed = hasIndices && hasTrait(kKeepsIndices) ? indexUnitsOf(record.count) : 0u;
+  uint units = hasBox ? kFirstWindowUnit + most : kBoxUnit;
+  uint position = stageFacts(index, units + listed);
   if (position == kNone) return;
-  if (hasBox) {
-    for (uint i = 0u; i < 3u; ++i) stagedUnit(position + kBoxUnit + i).value = unpackUint2x32(loadAddress(record.box + 8u * i));
-    stagedAt(index).value.units = kFirstWindowUnit + saveWindows(position, record.indices, indexBounds.x, most);
+  hasBox = hasBox && saveBox(position, record.box);
+  units = hasBox ? kFirstWindowUnit + saveWindows(position, record.indices, indexBounds.x, most) : kBoxUnit;
+  [[dont_unroll]] for (uint i = 0u; i < record.indices.count && listed != 0u; ++i) {
+    storeWord(uint64_t(stagedUnit(position + units)) + 4u * i, valueAt(record.indices, i));
   }
-  uint traits = (record.vertexBuffer != 0u ? kHasVertices : 0u) | (hasIndices ? kHasIndices : 0u) | (hasBox ? kHasBox : 0u);
+  stagedAt(index).value.units = units + listed;
+  uint traits = (record.vertexBuffer != 0u ? kHasVertices : 0u) | (hasIndices ? kHasIndices : 0u) | (hasBox ? kHasBox : 0u) |
+                (listed != 0u ? kListsIndices : 0u);
   storeFacts(position, TemplateFacts(currentClusterId, record.count, record.vertices, operation.vertexFormat, traits,
-                                     geometryBounds, indexBounds));
+                                     min(operation.maxGeometryIndex, kNone >> 8u), geometryBounds, indexBounds));
 }
 
 /// Returns the record's triangles and vertices.
@@ -189,7 +229,7 @@ uvec2 judgeRecord(uint index) {
   // No triangles means an empty object, and the rest of the record may be anything.
   if (valueOf(head, kTriangleCountField) == 0u) {
     uint position = kVariant == kOpTemplate ? stageFacts(index, kBoxUnit) : kNone;
-    if (position != kNone) storeFacts(position, TemplateFacts(currentClusterId, 0u, 0u, 0u, 0u, uvec2(0u), uvec2(0u)));
+    if (position != kNone) storeFacts(position, emptyFacts(currentClusterId));
     return uvec2(0u);
   }
   Triangles record = judgeFields(head);
@@ -200,7 +240,7 @@ uvec2 judgeRecord(uint index) {
   uvec2 indexBounds = uvec2(0u);
   if ((readable >> kIndexBuffer & 1u) != 0u) {
     indexBounds = boundsOf(record.indices);
-    if (indexBounds.y - indexBounds.x >= record.vertices) queueDistinctCount(record.indices, record.vertices, false);
+    if (indexBounds.y - indexBounds.x >= record.vertices) queueDistinctCount(record.indices, record.vertices, 0u);
   }
   if (kVariant == kOpCluster || record.vertexBuffer != 0u) {
     bool measurable = (readable >> kIndexBuffer & 1u) != 0u && operation.vertexBytes != 0u;
@@ -209,8 +249,12 @@ uvec2 judgeRecord(uint index) {
     uint64_t last = uint64_t(indexBounds.y) * stride;
     uint64_t bytes = measurable ? last + operation.vertexBytes : 0u;
     RangeMatch memory = inspect(record.vertexBuffer, bytes, last, 0u);
-    if (judgeRange(memory, kVertexBuffer, indexBounds.y, 0u, record.vertexBuffer, bytes, kFaultVerticesInvalid,
-                   kFaultVerticesRoom)) {
+    if (judgeRange(asArray(memory, stride, operation.vertexBytes), kVertexBuffer, indexBounds.y, 0u, record.vertexBuffer,
+                   bytes, kFaultVerticesInvalid, kFaultVerticesRoom)) {
+      // The stride has a rule of its own.
+      if (measurable && isAligned(stride, operation.componentBytes)) {
+        judgeInputAlignment(kVertexBuffer, record.vertexBuffer, stride, operation.componentBytes);
+      }
       judgeInput(kVerticesUsed, record.vertexBuffer + first, bytes - first, memory);
     }
   }
