@@ -22,7 +22,8 @@ if(MSVC)
 else()
   target_compile_options(clasp_options INTERFACE
     -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
-    -ffunction-sections -fdata-sections)
+    -ffunction-sections -fdata-sections
+    $<$<CONFIG:Release>:-O2>) # -O3 makes the layers larger and no faster.
   target_link_options(clasp_options INTERFACE LINKER:--gc-sections)
 endif()
 if(MINGW)

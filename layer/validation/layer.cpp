@@ -12,6 +12,7 @@ namespace validation {
 /// A feature sees a call before those above it do.
 static void startFeatures(ValidatedDevice& device) {
   CLASP_START(startOverwrites);
+  CLASP_START(startBarriers);
   CLASP_START(startTopLevel);
   CLASP_START(startShaders);
   CLASP_START(startStatistics);

@@ -168,7 +168,7 @@ TEST_F(Execution, ManyBadRecordsGiveAFewMessagesAndACount) {
   for (ClusterRecord& record : many.records.as<ClusterRecord>()) record.clusterID = UINT32_MAX;
   const Messages messages = program.run(many);
   EXPECT_ONLY(messages, "10488", "10488", "10488");
-  EXPECT_SAYS(messages, "999997 more records do the same");
+  EXPECT_SAYS(messages, "999997 more of the same");
 }
 
 TEST(WaitForAllCommands, StillChecks) {

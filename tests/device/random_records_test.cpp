@@ -13,7 +13,7 @@ using Verdicts = std::map<std::string, uint64_t>;
 Verdicts verdictsIn(const Messages& messages) {
   Verdicts verdicts;
   for (const Message& message : messages) {
-    const size_t more = message.text.find(" more record");
+    const size_t more = message.text.find(" more of the same");
     const size_t name = message.id.starts_with("CLASP") ? 6 : message.id.find("NV-") + 3;
     verdicts[message.id.substr(name)] +=
         1 + (more == std::string::npos ? 0 : std::stoull(message.text.substr(message.text.rfind(' ', more - 1))));
@@ -36,6 +36,7 @@ class ClusterReference {
          record.vertexCount > input_.maxClusterVertexCount);
     rule("positionTruncateBitCount-10493", record.positionTruncateBitCount > 32);
     rule("vertexBufferStride-10495", record.vertexBufferStride % 4 != 0);
+    rule("vertex-stride-short", record.vertexBufferStride == 4 || record.vertexBufferStride == 8);
     rule("reserved-10487", record.baseGeometryIndexAndGeometryFlags.reserved != 0);
     judgeGeometries(record);
 
@@ -46,12 +47,15 @@ class ClusterReference {
     rule("indices-exceed-vertexCount", indices.size() > record.vertexCount);
     if (!rule("vertexBuffer-parameter", room(record.vertexBuffer) == 0) && !indices.empty()) {
       const uint64_t stride = record.vertexBufferStride != 0 ? record.vertexBufferStride : 12;
-      rule("vertices-overrun", *indices.rbegin() * stride + 12 > room(record.vertexBuffer));
+      const bool overruns = rule("vertices-overrun", *indices.rbegin() * stride + 12 > room(record.vertexBuffer));
+      rule("input-misaligned", !overruns && stride % 4 == 0 && record.vertexBuffer % 4 != 0);
     }
     if (rule("opacityMicromapArray-10881", record.opacityMicromapArray != 0)) {
-      rule("opacityMicromapArray-parameter", room(record.opacityMicromapArray) == 0);
+      const bool stray = rule("opacityMicromapArray-parameter", room(record.opacityMicromapArray) == 0);
+      rule("input-misaligned", !stray && record.opacityMicromapArray % 128 != 0);
     }
     if (record.opacityMicromapIndexBuffer == 0) return;
+    rule("micromap-flag-missing", record.opacityMicromapArray == 0);
     const bool untyped = rule("opacityMicromapIndexType-10492", !isIndexSize(record.opacityMicromapIndexType));
     read(record.opacityMicromapIndexBuffer, record.triangleCount, record.opacityMicromapIndexBufferStride,
          untyped ? 0 : record.opacityMicromapIndexType, "opacityMicromapIndexBuffer-parameter", "triangleData-overrun");
@@ -78,6 +82,7 @@ class ClusterReference {
     if (rule(invalid, room(address) == 0) || size == 0 || rule(overrun, (count - 1) * stride + size > room(address))) {
       return values;
     }
+    rule("input-misaligned", (address | stride) % size != 0);
     for (uint64_t i = 0; i < count; ++i) {
       uint64_t value = 0;
       std::memcpy(&value, &data_.as<char>()[address - data_.address + i * stride], size);
@@ -88,14 +93,17 @@ class ClusterReference {
 
   void judgeGeometries(const ClusterRecord& record) {
     std::set<uint64_t> offsets;
+    std::set<uint64_t> pairs;
     if (record.geometryIndexAndFlagsBuffer != 0) {
       const auto words =
           read(record.geometryIndexAndFlagsBuffer, record.triangleCount, record.geometryIndexAndFlagsBufferStride, 4,
                "geometryIndexAndFlagsBuffer-parameter", "triangleData-overrun");
       rule("reserved-10487", std::ranges::any_of(words, [](uint64_t word) { return (word >> 24 & 31) != 0; }));
       for (const uint64_t word : words) offsets.insert(word & 0xFFFFFF);
+      const uint64_t flags = uint64_t{record.baseGeometryIndexAndGeometryFlags.geometryFlags} << 29;
+      for (const uint64_t word : words) pairs.insert((word & 0xE0FFFFFF) | flags);
     }
-    rule("geometryCount-exceeds-input", offsets.size() > input_.maxClusterUniqueGeometryCount);
+    rule("geometryCount-exceeds-input", pairs.size() > input_.maxClusterUniqueGeometryCount);
     const uint64_t greatest =
         record.baseGeometryIndexAndGeometryFlags.geometryIndex + (offsets.empty() ? 0 : *offsets.rbegin());
     rule(greatest > 0xFFFFFF ? "baseGeometryIndex-10496" : "geometryIndex-exceeds-input",
@@ -147,7 +155,8 @@ struct RandomRecords : testing::Test {
   }
 
   std::mt19937_64 random{7};
-  Program program{{.layers = kWithoutKhronos}};
+  // Folding would leave one message for each rule, and so hide its count from the callback.
+  Program program{{.settings = {{"message_id_filter", "CLASP-records-misread"}}, .layers = kWithoutKhronos}};
 };
 
 TEST_F(RandomRecords, ClusterVerdictsMatchAReference) {
@@ -166,7 +175,7 @@ TEST_F(RandomRecords, ClusterVerdictsMatchAReference) {
     ASSERT_EQ(verdictsIn(program.run(operation)), reference.verdicts) << "round " << round;
     for (const auto& [id, count] : reference.verdicts) seen.insert(id);
   }
-  EXPECT_EQ(seen.size(), 25U);
+  EXPECT_EQ(seen.size(), 28U);
 }
 
 TEST_F(RandomRecords, BottomLevelVerdictsMatchAReference) {

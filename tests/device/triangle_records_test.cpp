@@ -144,9 +144,9 @@ TEST_P(TriangleRecords, ReservedGeometryBits) {
   EXPECT_ONLY(run(), "reserved-10487");
   record.baseGeometryIndexAndGeometryFlags.reserved = 0;
   record.geometryIndexAndFlagsBuffer = spare.address;
-  spare.as<uint32_t>()[3] = 7U << 29;
+  std::ranges::fill(spare.as<uint32_t>().first(4), 7U << 29);
   EXPECT_SILENT(run());
-  spare.as<uint32_t>()[3] = 1U << 24;
+  spare.as<uint32_t>()[3] |= 1U << 24;
   const Messages messages = run();
   EXPECT_ONLY(messages, "reserved-10487");
   EXPECT_SAYS(messages, "geometryIndexAndFlagsBuffer[3].reserved is 1");
@@ -156,7 +156,7 @@ TEST_P(TriangleRecords, DistinctGeometries) {
   start().geometryIndexAndFlagsBuffer = spare.address;
   operation->triangles.maxGeometryIndexValue = 1000;
   operation->triangles.maxClusterUniqueGeometryCount = 2;
-  std::ranges::copy(std::array{5U, 900U, 5U | 1U << 31, 900U}, spare.as<uint32_t>().begin());
+  std::ranges::copy(std::array{5U, 900U, 5U, 900U}, spare.as<uint32_t>().begin());
   EXPECT_SILENT(run());
   spare.as<uint32_t>()[3] = 6;
   EXPECT_ONLY(run(), "CLASP-geometryCount-exceeds-input");

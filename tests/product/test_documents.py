@@ -15,12 +15,12 @@ class Documents(ProductTest):
     def test_generated_tables_are_current(self):
         """If this fails, build the target `docs`."""
         for script, source, page in [
-            ("catalogue.py", "rules.json", "rules.md"),
-            ("settings.py", "validation_layer.json", "settings.md"),
-            ("settings.py", "simulator_layer.json", "simulator.md"),
+            ("catalogue.py", "layer/validation", "rules.md"),
+            ("settings.py", "json/validation_layer.json", "settings.md"),
+            ("settings.py", "json/simulator_layer.json", "simulator.md"),
         ]:
             generator = SOURCE / "cmake/generators" / script
-            arguments = ["manual", SOURCE / "json" / source, SOURCE / "docs" / page, "--check"]
+            arguments = ["manual", SOURCE / source, SOURCE / "docs" / page, "--check"]
             self.run_command(sys.executable, "-B", generator, *arguments)
 
     def test_manifests_name_their_library_and_presets_name_settings(self):

@@ -59,8 +59,8 @@ TEST_F(Misreading, RecordType) {
 }
 
 TEST_F(Misreading, Start) {
-  spread(clusters, 64, 16);
-  expectCause(clusters, "from 16 bytes further on");
+  spread(clusters, 64, 8);
+  expectCause(clusters, "from 8 bytes further on");
 }
 
 TEST_F(Misreading, NeverWritten) {

@@ -159,7 +159,7 @@ TEST_P(OperandRules, NothingMayOverlapScratch) {
   EXPECT_SILENT(runWith(operation, kSizes, end));
   EXPECT_ONLY(runWith(operation, kImplicitData, end - 128), "dstImplicitData-12303");
   EXPECT_ONLY(runWith(operation, kImplicitData, before + 128), "dstImplicitData-12303");
-  EXPECT_ONLY(runWith(operation, kAddresses, end - 4), "dstAddressesArray-12302");
+  EXPECT_ONLY(runWith(operation, kAddresses, end - 8), "dstAddressesArray-12302");
   EXPECT_ONLY(runWith(operation, kSizes, end - 4), "CLASP-scratch-overlap");
 }
 

@@ -6,7 +6,9 @@ namespace clasp::test {
 
 VkDeviceAddress Builders::addVertices(Operation& operation) const {
   const VkDeviceSize count = VkDeviceSize{operation.length()} * operation.triangles.maxClusterVertexCount;
-  return operation.vertices.emplace(device_, count * kVertexBytes, kit::kBuildInput, "vertices", placement_).address;
+  return operation.vertices
+      .emplace(device_, count * kVertexBytes, kit::kBuildInput | kit::kTransfer, "vertices", placement_)
+      .address;
 }
 
 template <typename Record>

@@ -32,7 +32,7 @@ void copy(const kit::Device& device, const kit::Buffer& from, const kit::Buffer&
 Operation::Operation(const kit::Device& device, kit::Placement placement, Op op, Mode mode, uint32_t recordCount)
     : records(device, recordCount * recordBytes(op), kit::kBuildInput | kit::kTransfer, "records", placement),
       addresses(device, recordCount * sizeof(VkDeviceAddress), kit::kStorage | kit::kTransfer, "addresses", placement),
-      sizes(device, recordCount * sizeof(uint32_t), kit::kStorage, "sizes", placement),
+      sizes(device, recordCount * sizeof(uint32_t), kit::kStorage | kit::kTransfer, "sizes", placement),
       count(device, sizeof(uint32_t), kit::kBuildInput | kit::kTransfer, "count", placement),
       slots(device, std::size(kMembers) * sizeof(VkDeviceAddress), 0, "slots"),
       device_(device),

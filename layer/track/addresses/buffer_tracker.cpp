@@ -186,6 +186,13 @@ std::optional<BufferExtent> BufferTracker::bufferAt(VkDeviceAddress address, uin
   return BufferExtent{handle, buffer.address, buffer.size};
 }
 
+AddressRange BufferTracker::rangeOf(VkBuffer handle, VkDeviceSize offset, VkDeviceSize size) {
+  const std::lock_guard lock(mutex_);
+  const auto found = buffers_.find(handle);
+  if (!isComplete() || found == buffers_.end() || !found->second.binding || offset >= found->second.size) return {};
+  return {found->second.address + offset, std::min(size, found->second.size - offset)};
+}
+
 AddressRange BufferTracker::whereObjectsMayBe(VkBuffer handle, VkDeviceSize offset, VkDeviceSize size) {
   const std::lock_guard lock(mutex_);
   const auto found = buffers_.find(handle);

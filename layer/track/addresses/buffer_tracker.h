@@ -84,6 +84,8 @@ class BufferTracker {
 
   /// Prefers a buffer with the usage, which is a set of kUsage bits.
   std::optional<BufferExtent> bufferAt(VkDeviceAddress address, uint32_t usage);
+  /// The addresses of a part of a buffer, or nothing if it has none.
+  AddressRange rangeOf(VkBuffer handle, VkDeviceSize offset, VkDeviceSize size);
   /// The addresses of a part of a buffer, or nothing if no object can be in that memory.
   AddressRange whereObjectsMayBe(VkBuffer handle, VkDeviceSize offset, VkDeviceSize size);
   bool mayHoldObjects(VkDeviceAddress address);

@@ -126,6 +126,8 @@ void leaveRecord() {
   currentClusterId = kNoRecord;
 }
 
+#include "validation/engine/touching.glsl"
+
 shared uint64_t groupTable;
 
 /// For the whole of a command's first pass, which is one workgroup. False if nothing can be checked.
@@ -134,7 +136,11 @@ bool beginCommand() {
   uint lane = laneIndex();
   if (lane == 0u) groupTable = enterTable(TableRootRef(CONTEXT.tableRoot));
   // On a lane that runs beside the first, not after it.
-  if (lane == kGroupSize - 1u) PROGRESS.started = atomicAdd(LIVE_COMMAND.sums.started, 1u) + 1u;
+  if (lane == kGroupSize - 1u) {
+    uint executions = atomicAdd(LIVE_COMMAND.sums.started, 1u) + 1u;
+    PROGRESS.started = executions;
+    if (runs) beginFootprint(executions);
+  }
   if (runs) {
     for (uint fault = lane; fault < kDeviceFaultCount; fault += kGroupSize) WORK.counts[fault] = 0u;
     if (lane < kDeviceGapCount) WORK.gaps[lane] = 0u;

@@ -22,6 +22,13 @@ struct Demand {
   uint64_t ledgerCeiling = 0;
 };
 
+/// Memory that a command may read or write.
+struct Use {
+  VkDeviceAddress address;
+  VkDeviceSize bytes;
+  bool writes;
+};
+
 /// What the engine asks a feature about its commands.
 struct CommandKind {
   Demand (*demand)(ValidatedDevice&, const CheckedCommand&);
@@ -30,6 +37,8 @@ struct CommandKind {
   std::string (*describe)(ValidatedDevice&, const CheckedCommand&, bool withAddresses) = nullptr;
   /// The one cause of a command's findings, if its records show it.
   std::optional<Finding> (*diagnose)(ValidatedDevice&, const CheckedCommand&, const Excerpt&) = nullptr;
+  /// The most that it can use at the addresses that the host knows.
+  void (*listMemory)(const CheckedCommand&, std::vector<Use>&) = nullptr;
 };
 
 /// A recorded command whose arguments the device will check.
@@ -49,6 +58,10 @@ struct CheckedCommand {
   /// As in "template build".
   const char* noun;
   const CommandKind* kind;
+  /// The stages of the program's command. With none, it has no footprint.
+  VkPipelineStageFlags stages = 0;
+  /// It only asks whether the build before it has overwritten what an earlier trace reads.
+  bool probesTraces = false;
   uint32_t number;
   uint32_t hostFindings;
   /// The ID of the first of those that is fatal.
@@ -60,6 +73,8 @@ struct CheckedCommand {
   Labels::Mark labels;
   Command* arguments;
   Progress* progress;
+  Watch* watch = nullptr;
+  Touch* footprint = nullptr;
   /// A copy, since the device's is slow to read.
   std::array<std::byte, kArgumentBytes - kOwnArgumentsOffset> ownArguments;
   // These belong to the monitor.

@@ -23,6 +23,7 @@ class DeviceChecks : public Feature<DeviceChecks, ValidatedDevice> {
     try {
       if (!gap) {
         command.number = numberFor(command);
+        if (!device.settings.barrierChecks) command.stages = 0;
         Recorder recorder(buffer, command, context_.address());
         plan(recorder);
       }
@@ -31,7 +32,7 @@ class DeviceChecks : public Feature<DeviceChecks, ValidatedDevice> {
     } catch (const std::exception&) {
       gap = kGapFailure;
     }
-    gap ? device.noteGap(*gap, command.name) : checkRecorded(buffer, command.name);
+    gap ? device.noteGap(*gap, command.name) : checkRecorded(buffer, command);
     return !gap;
   }
 
@@ -42,7 +43,12 @@ class DeviceChecks : public Feature<DeviceChecks, ValidatedDevice> {
   const VkDeviceSize budget;
   /// Checks are about to be added to the command buffer.
   Event<CommandBuffer&> beforeCheck;
-  Event<CommandBuffer&, const char*> checkRecorded;
+  /// With the command as it was given to record(), and its number.
+  Event<CommandBuffer&, const CheckedCommand&> checkRecorded;
+  /// For every command whose shaders may trace a TLAS, with its name and stages.
+  Event<CommandBuffer&, const char*, VkPipelineStageFlags> tracing;
+  /// The build of this number has just been recorded, and an earlier trace might still be running when it executes.
+  Event<CommandBuffer&, uint32_t> mayOverlapTraces;
 
  private:
   std::optional<uint32_t> obstacleIn(const CommandBuffer& buffer) const;

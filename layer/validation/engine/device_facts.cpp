@@ -43,6 +43,9 @@ DeviceFacts::DeviceFacts(const Instance& instance, VkPhysicalDevice physical, co
       findInChain<VkDeviceGroupDeviceCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
   isMultiGpu = group != nullptr && group->physicalDeviceCount > 1;
 
+  for (const auto& family : std::span(info.pQueueCreateInfos, info.queueCreateInfoCount))
+    queueCount += family.queueCount;
+
   const auto isUnknown = [](const std::string& extension) {
     const auto known = registry::extensions();
     return std::find(known.begin(), known.end(), extension) == known.end();

@@ -41,6 +41,7 @@ class DeviceFacts {
   /// The device has an extension, or a revision of this one, that this build's registry doesn't know.
   bool newerThanRegistry = false;
   uint32_t validBuildFlags = 0;
+  uint32_t queueCount = 0;
   VkPhysicalDeviceClusterAccelerationStructurePropertiesNV limits;
   std::string vertexFormatNames;
 

@@ -110,6 +110,7 @@ void finishCommand() {
     PROGRESS.gaps[lane] = atomicAdd(LIVE_COMMAND.sums.gaps[lane], WORK.gaps[lane]) + WORK.gaps[lane];
     memoryBarrierBuffer();
   }
+  if (lane == kGroupSize - 1u && !groupIsIdle) endFootprint();
   if (lane == 0u) leaveTable(TableRootRef(CONTEXT.tableRoot));
   barrier();
   // The host takes this to mean that everything above can be read.

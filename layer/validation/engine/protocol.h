@@ -2,6 +2,7 @@
 #ifndef CLASP_VALIDATION_ENGINE_PROTOCOL_H
 #define CLASP_VALIDATION_ENGINE_PROTOCOL_H
 
+#include "validation/engine/footprint.h"
 #include "validation/report/faults.h"
 
 CLASP_SHARED_BEGIN(clasp::validation)
@@ -54,6 +55,11 @@ CLASP_SHARED uint32_t sealOf(DeviceFinding finding, uint32_t ticket) {
   for (uint32_t i = 0u; i < 4u; ++i) hash = mix64(hash, finding.values[i]);
   hash = mix32(mix32(hash, finding.fault), finding.build);
   return mix32(mix32(mix32(hash, finding.record), finding.clusterId), finding.more);
+}
+
+/// `stamp` is mix32() of the command's number and its count of executions.
+CLASP_SHARED uint32_t sealOf(Touch touch, uint32_t stamp) {
+  return mix32(mix32(mix32(mix64(mix64(stamp, touch.address), touch.bytes), touch.what), touch.record), touch.other);
 }
 
 struct FindingRing {
@@ -126,6 +132,14 @@ struct Work {
   uint32_t itemCount;
   uint32_t findings;
   uint32_t counters[6];  // The feature's.
+  // For the footprint.
+  uint32_t serial;
+  uint32_t stamp;
+  uint32_t horizon;
+  uint32_t watched[2];
+  uint32_t sampleMask;  // Records with none of these bits in their index are sampled.
+  uint32_t samplesTaken;
+  uint32_t touched[2];  // A bit for each slot.
   uint32_t gaps[kDeviceGapCount];
   uint32_t counts[kDeviceFaultCount];
   DeviceFinding samples[kDeviceFaultCount * kSamplesPerFault];
@@ -137,6 +151,9 @@ const uint32_t kOwnWorkOffset = 32u;
 struct Command {
   uint64_t context;
   uint64_t progress;
+  // Both are 0 if the command has no footprint.
+  uint64_t watch;
+  uint64_t footprint;
   // Written at each submit. Scratch only grows, so its size is written last and read first.
   uint64_t work;
   uint64_t scratch;

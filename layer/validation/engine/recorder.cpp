@@ -6,7 +6,7 @@ namespace clasp::validation {
 namespace {
 
 static_assert(sizeof(Command) <= kOwnArgumentsOffset && sizeof(Item) == kItemBytes);
-static_assert(offsetof(Work, own) == kOwnWorkOffset);
+static_assert(sizeof(Touch) == kTouchBytes && offsetof(Work, own) == kOwnWorkOffset);
 
 template <typename Element>
 void makeRoomForOne(std::vector<Element>& elements) {
@@ -34,6 +34,14 @@ void Recorder::append(size_t ownBytes) {
   *command_.progress = {};
   // Idle until a submit gives it a queue's memory.
   *command_.arguments = {.context = context_, .progress = progress.address(), .idle = 1, .number = command_.number};
+  if (command_.stages != 0) {
+    const GpuBlock& watch = buffer_.part<InjectedMemory>().upload(sizeof(Watch));
+    const GpuBlock& footprint = buffer_.part<InjectedMemory>().readback(size_t{kTouchSlots} * kTouchBytes);
+    command_.watch = watch.as<Watch>();
+    command_.footprint = footprint.as<Touch>();
+    command_.arguments->watch = watch.address();
+    command_.arguments->footprint = footprint.address();
+  }
   std::memcpy(block_.as<std::byte>() + kOwnArgumentsOffset, command_.ownArguments.data(), ownBytes);
   checked.steps.push_back({VK_NULL_HANDLE, static_cast<uint32_t>(checked.commands.size())});
   checked.commands.push_back(command_);

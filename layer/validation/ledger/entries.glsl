@@ -23,7 +23,7 @@ struct Entry {
   uint clock;
   uint shape;   // The kind, the scale of its facts (0 if it has none), and their length.
   uint prints;  // Of its first bytes, and of those of the last other entry in its cell.
-  uint reader;  // Scratch for the command that is using it.
+  uint reader;  // The serial of the last command that read it, or the mark of a trace's visit, which is larger.
 };
 
 const uint kReaderOffset = 28u;
@@ -48,6 +48,7 @@ uint buildOf(Entry entry) { return entry.build & kNumberMask; }
 uint killerOf(Entry entry) { return entry.state >> 2u; }
 uint causeOf(Entry entry) { return killerOf(entry) % (1u << kCauseBits); }
 bool isAlive(Entry entry) { return (entry.state & kAlive) != 0u; }
+uint writerOf(Entry entry) { return entry.state >> 2u; }
 bool isOnGranule(uint64_t address) { return isAligned(address, 1u << granuleShift); }
 uint offsetBitsOf(uint64_t address) { return uint(address) % (1u << kCoarseShift) / 16u << 28u; }
 

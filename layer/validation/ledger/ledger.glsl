@@ -12,8 +12,10 @@ layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Ea
 void beginLedger() {
   ledgerAddress = CONTEXT.ledger;
   TableRootRef tableRoot = TableRootRef(CONTEXT.tableRoot);
+  uint serial = atomicAdd(ROOT.serial, 1u) + 1u;
+  WORK.serial = serial;
   ViewRef(workAddress).value =
-      LedgerView(atomicAdd(ROOT.serial, 1u) + 1u, tableRoot.root.clock, tableRoot.root.lastRelease,
+      LedgerView(serial, tableRoot.root.clock, tableRoot.root.lastRelease,
                  max(ROOT.doubts[kHostDoubts].latest, ROOT.doubts[kDeviceDoubts].latest), ROOT.capacity,
                  EARLIER_ROOT.granuleShift, ROOT.clusterDeath, ROOT.bottomLevelDeath);
 }

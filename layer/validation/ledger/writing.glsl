@@ -15,6 +15,8 @@ struct Stripe {
   uint array;
   uint size;
   uint64_t cell;
+  // From overwrite(): the serial of the latest other command that used an object there, or 0.
+  uint lastUser;
 };
 
 uint killerFor(uint number, uint cause) { return (number & kNumberMask) << kCauseBits | cause; }
@@ -35,6 +37,7 @@ void changeState(uint64_t cell, Entry entry, uint state) {
 /// Returns the start of an object that this execution had marked as read and has now overwritten, or 0.
 uint64_t overwrite(inout Stripe stripe) {
   stripe.cell = 0u;
+  stripe.lastUser = 0u;
   uint64_t ownInput = 0u;
   uint64_t cursor = max(stripe.from, stripe.start + 1u);
   // First the write's own address, whose bit may be gone, then what covers it, and then what starts inside it.
@@ -61,6 +64,9 @@ uint64_t overwrite(inout Stripe stripe) {
       state = entry.state | kLeftOver;
     }
     if (alive) kindsKilled |= 1u << kindOf(entry);
+    if (alive && stripe.effect != kLeavesOver) {
+      stripe.lastUser = max(stripe.lastUser, max(writerOf(entry), entry.reader < VIEW.serial ? entry.reader : 0u));
+    }
     if (alive && entry.reader == VIEW.serial) ownInput = start;
     // A live object that starts here cannot also be covered by another.
     if (step == 0u && alive) step = 1u;

@@ -53,6 +53,10 @@ CLASP_SHARED uint64_t packRoom(uint64_t room, uint64_t stride, uint32_t elementB
   return (stride >> 16u | room >> 40u) != 0u ? room : room | stride << 40u | uint64_t(elementBytes) << 56u;
 }
 
+CLASP_SHARED uint64_t roomOf(uint64_t packed) { return packed & ((uint64_t(1u) << 40u) - 1u); }
+CLASP_SHARED uint32_t strideIn(uint64_t packed) { return uint32_t(packed >> 40u) & 0xFFFFu; }
+CLASP_SHARED uint32_t elementIn(uint64_t packed) { return uint32_t(packed >> 56u); }
+
 /// A finding's first value when it has a subject. The other three are:
 /// - for {0:problem}, with a fit and a usage: the address, the bytes needed, and the room there, which may be
 ///   from packRoom();

@@ -80,9 +80,9 @@ std::string executionModelName(uint64_t model) {
 
 /// `packedRoom` is from packRoom().
 std::string shortage(uint64_t packedRoom, uint64_t bytes) {
-  const uint64_t stride = packedRoom >> 40 & 0xFFFF;
-  const uint64_t element = packedRoom >> 56;
-  const uint64_t room = packedRoom & ((uint64_t{1} << 40) - 1);
+  const uint64_t stride = strideIn(packedRoom);
+  const uint64_t element = elementIn(packedRoom);
+  const uint64_t room = roomOf(packedRoom);
   const std::string text = std::format(", which leaves {} bytes in the buffer, but {} are needed", room, bytes);
   if (element == 0 || stride == 0 || bytes <= element) return text;
   const uint64_t strides = (bytes - element) / stride;
@@ -95,6 +95,7 @@ std::string shortage(uint64_t packedRoom, uint64_t bytes) {
 std::string Phrases::phrase(uint64_t value, std::string_view style) {
   if (style.empty()) return std::to_string(value);
   if (style == "hex") return std::format("{:#x}", value);
+  if (style == "length") return value != 0 ? std::format(", for {} bytes,", value) : ",";
   if (style == "signed") return std::to_string(static_cast<int32_t>(value));
   if (style == "float") return std::format("{}", std::bit_cast<float>(static_cast<uint32_t>(value)));
   if (style == "axis") return {"xyz"[value % 3]};
@@ -137,14 +138,15 @@ std::string Phrases::mention(NamedObject object) {
   return text;
 }
 
-std::string Phrases::subject() const {
-  const Subject packed(finding_.values[0]);
-  const std::string place = record();
-  const std::string path = packed.member < kOperandCount
-                               ? operandPath(packed.member)
-                               : std::vformat(subjectPath(packed.member), std::make_format_args(place, packed.index));
-  return packed.throughSlot ? "The address stored at " + path : path;
+std::string describeSubject(uint64_t packed, const std::string& record) {
+  const Subject subject(packed);
+  const std::string path = subject.member < kOperandCount ? operandPath(subject.member)
+                                                          : std::vformat(subjectPath(subject.member),
+                                                                         std::make_format_args(record, subject.index));
+  return subject.throughSlot ? "The address stored at " + path : path;
 }
+
+std::string Phrases::subject() const { return describeSubject(finding_.values[0], record()); }
 
 std::string Phrases::problem() {
   const Subject packed(finding_.values[0]);

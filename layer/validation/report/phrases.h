@@ -8,6 +8,9 @@
 
 namespace clasp::validation {
 
+/// The member that packSubject() has packed, in the record whose path is `record`.
+std::string describeSubject(uint64_t packed, const std::string& record);
+
 /// Words for the values of one finding. A catalogue text asks for them by style, as in {1:address}.
 class Phrases {
  public:

@@ -49,6 +49,7 @@ void Reporter::recordSettings(const SettingReader& reader) const {
   const bool redirected = !runs.empty() && settings_.reportFile != runs.back().report;
   const std::pair<const char*, bool> weakening[] = {
       {"device_checks", !settings_.deviceChecks},
+      {"barrier_checks", !settings_.barrierChecks},
       {"device_memory_budget", settings_.deviceMemoryBudget < Settings().deviceMemoryBudget},
       {"drop_invalid_builds", settings_.dropInvalidBuilds},
       {"debug_action", hasAction("FAIL")},

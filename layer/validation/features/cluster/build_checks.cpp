@@ -17,7 +17,11 @@ void amendSite(Site& site, const CheckedCommand& command) {
   site.buildsTemplates = command.argumentsAs<BuildArguments>().described.op == kOpTemplate;
 }
 
-constexpr CommandKind kBuildKind = {demandOfBuild, amendSite, describeBuild, diagnoseRecords};
+void listMemory(const CheckedCommand& command, std::vector<Use>& uses) {
+  listDeclaredMemory(command.argumentsAs<BuildArguments>().described, uses);
+}
+
+constexpr CommandKind kBuildKind = {demandOfBuild, amendSite, describeBuild, diagnoseRecords, listMemory};
 
 uint32_t kindReadBy(const Operation& operation) {
   if (operation.op == kOpMove) return operation.kind;
@@ -103,6 +107,7 @@ bool recordCheckedBuild(CommandBuffer& buffer, const CommandsInfo& info, const O
       .name = kBuildName,
       .noun = operationName(operation.op),
       .kind = &kBuildKind,
+      .stages = kBuildAccess.stages,
       .hostFindings = verdict.findings,
       .hostCause = verdict.fatal,
       .kindRead = kindReadBy(operation),

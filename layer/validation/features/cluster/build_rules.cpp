@@ -6,10 +6,16 @@
 namespace clasp::validation {
 namespace {
 
-class OperandRules {
+struct OperandShapes {
+#include "validation/features/cluster/operand_shapes.inc"
+
+  const Operation& operation;
+};
+
+class OperandRules : OperandShapes {
  public:
   OperandRules(const Operation& judged, const AddressTable& table, Findings& findings)
-      : operation(judged), reader_(table), findings_(findings) {}
+      : OperandShapes{judged}, reader_(table), findings_(findings) {}
 
   uint32_t judgeAll() {
     // A count in device memory may be 0, so until the command executes the arrays need only exist.
@@ -50,7 +56,6 @@ class OperandRules {
 
 #include "validation/features/cluster/operand_rules.inc"
 
-  const Operation& operation;  // NOLINT(readability-identifier-naming): the shared rules use this name.
   AddressTable::Reader reader_;
   Findings& findings_;
   uint32_t blamed_ = 0;
@@ -145,6 +150,17 @@ Operation decodeOperation(const CommandsInfo& info, const DeviceFacts& facts) {
 uint32_t checkOperands(const Operation& operation, const AddressTable& table, Findings& findings) {
   // A command with room for no records touches no memory.
   return operation.maxCount != 0 ? OperandRules(operation, table, findings).judgeAll() : 0;
+}
+
+void listDeclaredMemory(const Operation& operation, std::vector<Use>& uses) {
+  OperandShapes shapes = {operation};
+  for (uint32_t operand = 0; operand < kOperandCount; ++operand) {
+    if (operation.address[operand] == 0 || shapes.isIgnored(operand)) continue;
+    const bool direct = !shapes.isIndirect(operand);
+    uint64_t bytes = direct ? shapes.extentOf(operand, operation.maxCount) : sizeof(VkDeviceAddress);
+    if (direct && operand == kImplicitData && operation.op == kOpMove) bytes = operation.maxMovedBytes;
+    uses.push_back({operation.address[operand], bytes, direct && shapes.isWritten(operand)});
+  }
 }
 
 void checkPreparation(const Operation& operation, uint32_t largestQuery, Findings& findings) {

@@ -3,6 +3,7 @@
 
 #include "track/addresses/address_table.h"
 #include "track/commands/command_buffer.h"
+#include "validation/engine/checked_commands.h"
 #include "validation/engine/pipeline_traits.h"
 #include "validation/features/cluster/input_rules.h"
 #include "validation/features/cluster/operation.h"
@@ -29,6 +30,9 @@ Operation decodeOperation(const CommandsInfo& info, const DeviceFacts& facts);
 
 /// Returns kBlamedFor bits for the operands that broke a rule, so that the device does not report it again.
 uint32_t checkOperands(const Operation& operation, const AddressTable& table, Findings& findings);
+
+/// As CommandKind::listMemory.
+void listDeclaredMemory(const Operation& operation, std::vector<Use>& uses);
 
 /// Warnings about how the command was prepared. `largestQuery` is the largest count in any earlier size query.
 void checkPreparation(const Operation& operation, uint32_t largestQuery, Findings& findings);

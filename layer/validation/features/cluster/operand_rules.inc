@@ -1,7 +1,7 @@
 // The rules for a command's six addresses, as C++ member functions and as GLSL. The host applies them to what it can
 // see when the command is recorded, and a shader to everything when it executes.
 //
-// The includer supplies `operation`, inspect(address, bytes, untouched, usage) and
+// The includer supplies operand_shapes.inc, inspect(address, bytes, untouched, usage) and
 // blameOperand(aspect, fault, subject, first, second, third).
 
 /// What can be done with an operand.
@@ -10,44 +10,6 @@ struct Verdict {
   uint32_t flags;
   bool usable;
 };
-
-bool hasTrait(uint32_t trait) { return (operation.traits & trait) != 0u; }
-bool isIndirect(uint32_t operand) { return (operation.indirect >> operand & 1u) != 0u; }
-
-/// A member that the mode ignores may hold anything.
-bool isIgnored(uint32_t operand) {
-  if (operand == kImplicitData) return operation.mode != kModeImplicit;
-  if (operand == kAddressArray) return operation.mode == kModeSizes;
-  return operand == kScratchData && hasTrait(kSizesKnown) && operation.scratchBytes == 0u;
-}
-
-bool isRequired(uint32_t operand) {
-  if (operand == kScratchData) return operation.scratchBytes != 0u;
-  if (operand == kAddressArray) return operation.mode == kModeExplicit;
-  if (operand == kSizeArray) return operation.mode == kModeSizes;
-  return operand != kCountWord;
-}
-
-/// 0 for an operand that is not an array.
-uint32_t elementBytes(uint32_t operand) {
-  if (operand == kRecordArray) return recordBytes(operation.op);
-  return operand == kAddressArray ? 8u : operand == kSizeArray ? 4u : 0u;
-}
-
-uint64_t strideOf(uint32_t operand) {
-  if (operand == kAddressArray) return operation.addressStride;
-  if (operand == kSizeArray) return operation.sizeStride;
-  return operation.recordStride != 0u ? operation.recordStride : uint64_t(elementBytes(operand));
-}
-
-/// The bytes that the command needs at an operand when it has `count` records.
-uint64_t extentOf(uint32_t operand, uint32_t count) {
-  if (operand == kCountWord) return 4u;
-  if (operand == kScratchData) return operation.scratchBytes;
-  if (operand != kImplicitData) return arrayBytes(count, strideOf(operand), elementBytes(operand));
-  // A move needs the objects' real sizes, which only the ledger has.
-  return operation.op == kOpMove ? uint64_t(0u) : operation.resultBytes;
-}
 
 uint32_t usageOf(uint32_t operand) {
   if (operand == kImplicitData) return kUsageObjectStorage;
@@ -171,27 +133,8 @@ Verdict judgeTarget(uint32_t operand, uint64_t address, uint32_t count) {
   return verdict;
 }
 
-bool isWritten(uint32_t operand) {
-  return operand == kAddressArray ? operation.mode == kModeImplicit : operand <= kSizeArray;
-}
-
 bool touchesOperand(uint32_t operand, uint64_t address, uint64_t extent, uint64_t start, uint64_t bytes) {
   return touches(address, extent, strideOf(operand), elementBytes(operand), start, bytes);
-}
-
-/// Arrays may interleave. Their pattern repeats, so a few elements of the one that starts later show any clash.
-bool operandsClash(uint32_t earlier, uint64_t earlierAddress, uint64_t earlierBytes, uint32_t later, uint64_t address,
-                   uint64_t bytes) {
-  if (!overlaps(earlierAddress, earlierBytes, address, bytes)) return false;
-  uint32_t element = elementBytes(later);
-  uint64_t offset = 0u;
-  for (uint32_t i = 0u; i < 16384u && offset < bytes; ++i) {
-    if (touchesOperand(earlier, earlierAddress, earlierBytes, address + offset,
-                       element != 0u ? uint64_t(element) : bytes))
-      return true;
-    offset += element != 0u ? strideOf(later) : bytes;
-  }
-  return false;
 }
 
 /// For two usable operands, of which `first` has the lower number.
@@ -201,12 +144,10 @@ void judgeOverlap(uint32_t first, uint64_t firstAddress, uint64_t firstBytes, ui
   // Programs update a table of addresses in place with one move.
   bool inPlace = operation.op == kOpMove && first == kAddressArray && second == kRecordArray &&
                  firstAddress == secondAddress && strideOf(first) == strideOf(second);
+  Extent one = extentAt(first, firstAddress, firstBytes);
+  Extent other = extentAt(second, secondAddress, secondBytes);
   bool ascends = firstAddress <= secondAddress;
-  if (inPlace || !operandsClash(ascends ? first : second, ascends ? firstAddress : secondAddress,
-                                ascends ? firstBytes : secondBytes, ascends ? second : first,
-                                ascends ? secondAddress : firstAddress, ascends ? secondBytes : firstBytes)) {
-    return;
-  }
+  if (inPlace || firstClash(ascends ? one : other, ascends ? other : one) == 0u) return;
   if (second == kScratchData) {
     blameOperand(kBlamedForOverlap, kFaultImplicitInScratch, subjectOf(first), firstAddress, firstBytes, secondAddress);
   } else {

@@ -2,6 +2,7 @@
 #ifndef CLASP_VALIDATION_FEATURES_CLUSTER_OPERATION_H
 #define CLASP_VALIDATION_FEATURES_CLUSTER_OPERATION_H
 
+#include "validation/engine/extents.h"
 #include "validation/report/faults.h"
 
 CLASP_SHARED_BEGIN(clasp::validation)
@@ -44,26 +45,6 @@ struct Operation {
   uint32_t flags;
   uint32_t padding;
 };
-
-/// From the first element's start to the last one's end, saturating. A region's own `size` is never trusted.
-CLASP_SHARED uint64_t arrayBytes(uint32_t count, uint64_t stride, uint32_t elementBytes) {
-  if (count <= 1u) return uint64_t(count) * elementBytes;
-  return (stride >> 32u) != 0u ? ~uint64_t(0u) : (count - 1u) * stride + elementBytes;
-}
-
-CLASP_SHARED bool overlaps(uint64_t first, uint64_t firstBytes, uint64_t second, uint64_t secondBytes) {
-  return firstBytes != 0u && secondBytes != 0u && (first - second < secondBytes || second - first < firstBytes);
-}
-
-/// Whether a range touches an element of an array, rather than only the gaps. An element size of 0 means no gaps.
-CLASP_SHARED bool touches(uint64_t array, uint64_t extent, uint64_t stride, uint32_t elementBytes, uint64_t start,
-                          uint64_t bytes) {
-  if (!overlaps(array, extent, start, bytes)) return false;
-  if (elementBytes == 0u || start <= array || extent <= elementBytes) return true;
-  if (((start - array) | stride) >> 32u != 0u) return bytes >= stride;
-  uint32_t into = uint32_t(start - array) % uint32_t(stride);
-  return into < elementBytes || into + bytes > stride;
-}
 
 // What the host has blamed an operand for, so that the device does not say it again: a bit for each, shifted by these.
 const uint32_t kBlamedForAddress = 0u;

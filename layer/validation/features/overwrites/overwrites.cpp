@@ -14,6 +14,8 @@ struct PendingWrites final : CommandBufferPart {
   void reset() noexcept override { list.clear(); }
 
   std::vector<Write> list;
+  /// Of the latest transfer, once it has a write that matters.
+  uint32_t number = 0;
 };
 
 Demand demandOfWrites(ValidatedDevice& device, const CheckedCommand& command) {
@@ -65,6 +67,19 @@ void flush(CommandBuffer& buffer) noexcept {
   pending = std::move(writes);
 }
 
+void noteTransfer(const CommandBuffer& buffer, const TransferRegion& region) {
+  uint32_t& number = buffer.part<PendingWrites>().number;
+  if (region.isFirst) number = 0;
+  if (region.effect == TransferRegion::kRead) return;
+  const auto [address, bytes] =
+      buffer.device.buffers.whereObjectsMayBe(region.buffer, region.offset, std::max<VkDeviceSize>(region.size, 1));
+  if (bytes == 0) return;
+  if (number == 0) number = Overwrites::of(buffer.device).number(buffer, region.command);
+  const uint32_t cause = region.effect == TransferRegion::kCopied ? kByCopy : kByWrite;
+  Overwrites::add(buffer, {.address = address, .bytes = bytes, .number = number, .cause = cause});
+  if (region.size == 0) ValidatedDevice::of(buffer).noteGap(kGapTransfer, region.command);
+}
+
 constexpr auto kFlush = [](CommandBuffer& buffer, auto... /*arguments*/) { flush(buffer); };
 
 /// Nothing can be added between a suspended render pass instance and the one that resumes it.
@@ -85,7 +100,7 @@ Overwrites::Overwrites(ValidatedDevice& host) : Feature(host) {
   device.checks->beforeCheck.subscribe(flush);
   intercept({CLASP_NOTE(CmdExecuteCommands, kFlush), CLASP_NOTE(CmdBeginRendering, kBeginRendering),
              CLASP_NOTE(EndCommandBuffer, kEnd)});
-  hookTransfers();
+  device.require<MemoryCommands>().transfers.subscribe(noteTransfer);
   hookStructures();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "validation/engine/memory_commands.h"
 #include "validation/features/overwrites/protocol.h"
 #include "validation/ledger/ledger.h"
 
@@ -16,7 +17,6 @@ class Overwrites : public Feature<Overwrites, ValidatedDevice> {
   static void add(const CommandBuffer& buffer, const Write& write) noexcept;
 
  private:
-  void hookTransfers();
   void hookStructures();
 
   std::atomic<uint32_t> numbered_{0};

@@ -57,11 +57,11 @@ constexpr auto kQuery = [](CommandBuffer& buffer, VkQueryPool pool, auto... /*ar
 
 Statistics::Statistics(ValidatedDevice& host) : Feature(host) {
   device.commandPools.addPart<ActiveQuery>();
-  device.checks->checkRecorded.subscribe([this](const CommandBuffer& buffer, const char* command) {
+  device.checks->checkRecorded.subscribe([this](const CommandBuffer& buffer, const CheckedCommand& command) {
     if (!buffer.part<ActiveQuery>().countsInvocations || warned.exchange(true)) return;
     Findings findings;
     findings.add(kFaultQueryInflated);
-    device.report(findings, [&] { return device.siteOf(command, buffer, buffer.labels.mark()); });
+    device.report(findings, [&] { return device.siteOf(command.name, buffer, buffer.labels.mark()); });
   });
   intercept({
       CLASP_HOOK(CreateQueryPool),

@@ -7,6 +7,8 @@ shared TopLevel groupTopLevel;
 shared uint groupSlots;
 shared bool groupHasGood;
 
+uint newestWriter = 0u;
+
 /// Whether an instance that names no intact cluster BLAS is the driver's own business, and Khronos' layer's.
 bool isOrdinary(Occupant found, uint64_t address) {
   bool hasHandle = findRange(address, 1u, kRangeOrdinary, 0u, kAnyTime).fit != kFitNone;
@@ -21,8 +23,11 @@ bool isOrdinary(Occupant found, uint64_t address) {
 void queueMembers(Occupant found, uint index, uint slot) {
   // A move gives an entry a new clock, which then says nothing about its clusters.
   bool unmoved = found.entry.state >> 2u == found.entry.origin << 2u >> 2u;
-  if (unmoved && isUndisturbed(found.entry.origin, found.entry.clock, VIEW.clusterDeath)) return;
-  uint visit = mix32(VIEW.serial, slot) | 0x80000000u;
+  if (unmoved && isUndisturbed(found.entry.origin, found.entry.clock, VIEW.clusterDeath)) {
+    if (!isTrace() && COMMAND.footprint != 0u && found.entry.reader != VIEW.serial) markRead(found);
+    return;
+  }
+  uint visit = isTrace() ? mix32(VIEW.serial, slot) | 0x80000000u : VIEW.serial;
   if (found.entry.reader == visit || atomicExchange(Word(found.cell + kReaderOffset).value, visit) == visit) return;
   if (scaleOf(found.entry) == 0u) noteGap(kGapHistory);
   if (unitsOf(found.entry) == 0u) return;
@@ -62,9 +67,15 @@ uint judgeInstance(TopLevel known, uint slot, uint index) {
       if (visible) queueMembers(found, index, slot);
       if (visible) content = kTopLevelClusters;
       origin = found.entry.origin;
+      if (!isTrace()) {
+        touch(kInstanceReference, 0u, index, address, max(found.entry.size, 1u), false, writerOf(found.entry));
+        if (visible) newestWriter = max(newestWriter, writerOf(found.entry));
+      }
       if (disablesMicromaps && (traitsOf(found.entry) & kKeepsMicromaps) != 0u) {
         blame(kFaultInstanceDisablesMicromaps, address, buildOf(found.entry));
       }
+    } else if (isProbe()) {
+      noteIfSuspect(found, kInstanceReference, 0u, address, slot);
     } else if (isTrace() || !isOrdinary(found, address)) {
       content = kTopLevelUnknown;
       // An address that could never hold an object is none of this layer's business.
@@ -92,7 +103,7 @@ uint judgeInstance(TopLevel known, uint slot, uint index) {
 TopLevel topLevelToJudge(uint slot) {
   if (!isTrace()) {
     uint scale = ARGUMENTS.address != 0u ? scaleFor(ARGUMENTS.address, ARGUMENTS.size, kUnitsPerInstance * ARGUMENTS.count) : 0u;
-    return TopLevel(ARGUMENTS.address, ARGUMENTS.count, scale, 0u, 0u, 0u, 0u);
+    return TopLevel(ARGUMENTS.address, ARGUMENTS.count, scale, 0u, 0u, 0u, 0u, 0u, 0u);
   }
   TopLevel known = TOP_LEVELS.slots[slot];
   bool settled = isKnownGood(known) || (groupHasGood && (known.verdicts & kWasStale) != 0u);
@@ -109,7 +120,7 @@ TopLevel topLevelToJudge(uint slot) {
 
 void main() {
   if (laneIndex() == 0u) groupHasGood = false;
-  bool runs = startLedgerPass();
+  bool runs = startTopLevelPass();
   if (laneIndex() == 0u) groupSlots = !runs ? 0u : isTrace() ? TOP_LEVELS.used : 1u;
   barrier();
   for (uint slot = laneIndex(); slot < groupSlots && isTrace(); slot += kGroupSize) {
@@ -130,5 +141,6 @@ void main() {
     }
   }
   if (content > kTopLevelPlain && content > WORK.counters[kContent]) atomicMax(WORK.counters[kContent], content);
+  if (newestWriter != 0u && newestWriter > WORK.counters[kNewestWriter]) atomicMax(WORK.counters[kNewestWriter], newestWriter);
   flushGroup();
 }

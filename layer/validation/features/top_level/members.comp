@@ -10,6 +10,9 @@ const uint kSomeNotStale = 0x20u;
 const uint kSomeUnseen = 0x40u;
 
 shared uint groupSurvey;
+// The least and the greatest newestWriter, and any TLAS.
+shared uint groupWriters[2];
+shared uint64_t groupAddress;
 
 /// An item's notes are the BLAS's origin and the slot of its TLAS.
 void judgeMember(Item item, uint index) {
@@ -19,6 +22,10 @@ void judgeMember(Item item, uint index) {
   if (isIntact(found, kKindCluster) && found.entry.origin <= item.notes[0]) return;
   if (isIntact(found, kKindCluster)) found.state = kFoundRebuilt;
   currentRecord = item.record;
+  if (isProbe()) {
+    noteIfSuspect(found, kInstanceMember, index, address, item.notes[1]);
+    return;
+  }
   currentRecordAddress = isTrace() ? TOP_LEVELS.slots[item.notes[1]].address : instanceAddress(item.record);
   if (blameOccupant(found, kInstanceMember, index, address, kFaultMemberInvalid, kFaultMemberStale, kFaultObjectMissing)) {
     markStale(item.notes[1]);
@@ -40,8 +47,22 @@ void concludeBuild() {
   TOP_LEVELS.slots[slot].instances = ARGUMENTS.count;
   TOP_LEVELS.slots[slot].scale = keeps ? scaleFor(ARGUMENTS.address, ARGUMENTS.size, kUnitsPerInstance * ARGUMENTS.count) : 0u;
   TOP_LEVELS.slots[slot].content = max(WORK.counters[kContent], kTopLevelPlain);
+  TOP_LEVELS.slots[slot].newestWriter = WORK.counters[kNewestWriter];
   noteLook(slot, (TOP_LEVELS.slots[slot].verdicts & kFoundStale) != 0u);
   reportToHost();
+}
+
+/// A probe leaves no verdict behind, and its witness counts only if the build has spoilt every TLAS.
+void concludeProbe() {
+  for (uint slot = laneIndex(); slot < TOP_LEVELS.used; slot += kGroupSize) {
+    if (TOP_LEVELS.slots[slot].content == kTopLevelUnbuilt) continue;
+    bool spoilt = (atomicAnd(TOP_LEVELS.slots[slot].verdicts, ~kFoundStale) & kFoundStale) != 0u;
+    atomicOr(groupSurvey, spoilt ? kSomeStale : kSomeNotStale);
+  }
+  barrier();
+  if (laneIndex() != 0u || groupSurvey != (kSomeStale | kSomeNotStale)) return;
+  WORK.touched[0] = 0u;
+  atomicAdd(WORK.gaps[kGapTopLevel], 1u);
 }
 
 void concludeTrace() {
@@ -51,6 +72,9 @@ void concludeTrace() {
     bool unseen = known.content != kTopLevelPlain && known.scale == 0u;
     bool stale = known.verdicts != 0u && !unseen;
     atomicOr(groupSurvey, 1u << known.content | (stale ? kSomeStale : kSomeNotStale) | (unseen ? kSomeUnseen : 0u));
+    atomicMin(groupWriters[0], known.newestWriter);
+    atomicMax(groupWriters[1], known.newestWriter);
+    groupAddress = known.address;
     noteLook(slot, stale);
   }
   barrier();
@@ -61,6 +85,9 @@ void concludeTrace() {
   groupMemoryBarrier();
   barrier();
   if (laneIndex() != 0u) return;
+  if (groupWriters[0] == groupWriters[1] && groupWriters[0] != 0u && COMMAND.footprint != 0u) {
+    claimTouch(kFirstObjectTouch, Touch(groupAddress, uint64_t(0u), kTracedTopLevel, kNoRecord, groupWriters[0], 0u));
+  }
   bool undecided = (survey & kSomeUnseen) != 0u || (survey & (kSomeStale | kSomeNotStale)) == (kSomeStale | kSomeNotStale);
   if (ARGUMENTS.forbiddingPipeline != 0u) {
     uint contents = survey % kSomeStale;
@@ -72,8 +99,11 @@ void concludeTrace() {
 }
 
 void main() {
-  if (laneIndex() == 0u) groupSurvey = 0u;
-  bool runs = startLedgerPass();
+  if (laneIndex() == 0u) {
+    groupSurvey = groupWriters[1] = 0u;
+    groupWriters[0] = kNone;
+  }
+  bool runs = startTopLevelPass();
   uint items = runs ? itemCount() : 0u;
   uint lanes = lanesPerItem(items);
   for (uint i = threadIndex() / lanes; i < items; i += threadCount() / lanes) {
@@ -81,7 +111,8 @@ void main() {
     for (uint offset = threadIndex() % lanes; offset < lengthOf(item); offset += lanes) judgeMember(item, item.first + offset);
   }
   if (!isLastGroup(kBeforeBuild)) return;
-  if (runs && isTrace()) concludeTrace();
+  if (runs && isProbe()) concludeProbe();
+  if (runs && isTrace() && !isProbe()) concludeTrace();
   if (runs && !isTrace()) concludeBuild();
   if (!runs && !isTrace() && laneIndex() == 0u) {
     TOP_LEVELS.slots[ARGUMENTS.slot].content = kTopLevelUnknown;

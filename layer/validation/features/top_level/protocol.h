@@ -25,6 +25,8 @@ struct TopLevel {
   uint32_t lookedAt;
   uint32_t clockThen;
   uint32_t verdicts;
+  uint32_t newestWriter;  // The serial of the latest command that wrote one of its cluster BLAS.
+  uint32_t padding;
 };
 
 struct TopLevelTable {
@@ -47,6 +49,9 @@ struct TopLevelArguments {
   uint32_t count;
   uint32_t arrayOfPointers;
   uint32_t infoIndex;
+  // If not 0, the trace is imaginary: it asks whether the build of this number has spoilt every TLAS.
+  uint32_t suspect;
+  uint32_t padding;
 };
 
 CLASP_SHARED_END

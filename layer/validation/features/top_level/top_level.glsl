@@ -18,8 +18,14 @@ const uint kFoundStale = 2u;
 // The uses of Work's counters, for a build.
 const uint kContent = 0u;
 const uint kFactsLost = 1u;
+const uint kNewestWriter = 2u;
 
 bool isTrace() { return ARGUMENTS.isTrace != 0u; }
+
+bool isProbe() { return ARGUMENTS.suspect != 0u; }
+
+/// The host leaves a probe with no horizon if every trace is ordered before the build.
+bool startTopLevelPass() { return startLedgerPass() && (!isProbe() || EARLIER_WORK.horizon != 0u); }
 
 /// Whether nothing that could be in an object has died since it was built or looked at.
 bool isUndisturbed(uint serial, uint clock, uint death) { return death <= serial && VIEW.lastRelease <= clock; }
@@ -41,4 +47,13 @@ uint64_t instanceAddress(uint index) {
 
 void markStale(uint slot) {
   if ((TOP_LEVELS.slots[slot].verdicts & kFoundStale) == 0u) atomicOr(TOP_LEVELS.slots[slot].verdicts, kFoundStale);
+}
+
+/// For a probe, in place of blameOccupant().
+void noteIfSuspect(Occupant found, uint subject, uint index, uint64_t address, uint slot) {
+  bool killed = found.state == kFoundKilled && causeOf(found.entry) <= kByOutputArray;
+  bool replaced = found.state <= kFoundRebuilt && kindOf(found.entry) != kKindOrdinary;
+  if ((killed ? killerOf(found.entry) >> kCauseBits : replaced ? buildOf(found.entry) : 0u) != ARGUMENTS.suspect) return;
+  markStale(slot);
+  claimTouch(kFirstObjectTouch, Touch(address, uint64_t(1u), subject | index << kTouchIndexShift, currentRecord, 0u, 0u));
 }

@@ -41,25 +41,34 @@ TopLevelChecks::TopLevelChecks(ValidatedDevice& host) : Feature(host), topLevels
   device.objectDestroyed.subscribe([this](VkObjectType type, uint64_t object) {
     if (type == VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR) topLevels.remove(object);
   });
+  device.checks->mayOverlapTraces.subscribe([this](CommandBuffer& buffer, uint32_t build) {
+    if (topLevels.instances() == 0) return;
+    record(buffer, "vkCmdBuildClusterAccelerationStructureIndirectNV", kBuildAccess.stages,
+           {.isTrace = 1, .suspect = build});
+  });
   hookBuilds();
   hookTraces();
 }
 
 bool TopLevelChecks::record(CommandBuffer& buffer, const char* name, VkPipelineStageFlags stages,
                             TopLevelArguments arguments, VkAccelerationStructureKHR built) noexcept {
-  return device.checks->record(
-      buffer, {.name = name, .kind = &kTopLevelKind, .kindRead = kKindBottomLevel}, [&](Recorder& recorder) {
-        arguments.table = topLevels.address();
-        if (arguments.isTrace == 0) arguments.slot = topLevels.slotOf(handleBits(built), arguments.count);
-        // A trace may be recorded before its TLAS.
-        const uint64_t instances =
-            arguments.isTrace != 0 ? std::max<uint64_t>(topLevels.instances(), 1024) : arguments.count;
-        recorder.before.add(Ledger::beginPass(), 1);
-        recorder.before.add({kInstancesShader}, instances);
-        recorder.before.add({kMembersShader}, std::max(16 * instances, kLeastMemberThreads));
-        recorder.commit(arguments);
-        Injection(buffer).run(device.checks->startOf(stages), recorder.before, kAfterChecks | Scope{stages, 0});
-      });
+  const CheckedCommand command = {.name = name,
+                                  .kind = &kTopLevelKind,
+                                  .stages = stages,
+                                  .probesTraces = arguments.suspect != 0,
+                                  .kindRead = kKindBottomLevel};
+  return device.checks->record(buffer, command, [&](Recorder& recorder) {
+    arguments.table = topLevels.address();
+    if (arguments.isTrace == 0) arguments.slot = topLevels.slotOf(handleBits(built), arguments.count);
+    // A trace may be recorded before its TLAS.
+    const uint64_t instances =
+        arguments.isTrace != 0 ? std::max<uint64_t>(topLevels.instances(), 1024) : arguments.count;
+    recorder.before.add(Ledger::beginPass(), 1);
+    recorder.before.add({kInstancesShader}, instances);
+    recorder.before.add({kMembersShader}, std::max(16 * instances, kLeastMemberThreads));
+    recorder.commit(arguments);
+    Injection(buffer).run(device.checks->startOf(stages), recorder.before, kAfterChecks | Scope{stages, 0});
+  });
 }
 
 void startTopLevel(ValidatedDevice& device) {

@@ -29,6 +29,7 @@ struct Tracing final : CommandBufferPart {
 void checkTrace(CommandBuffer& buffer, const char* name, VkPipelineStageFlags stages,
                 TopLevelArguments arguments = {}) {
   auto& self = TopLevelChecks::of(buffer.device);
+  self.device.checks->tracing(buffer, name, stages);
   if (!buffer.acceptsDispatches()) return self.device.noteGap(kGapTopLevel, name);
   // Transfers that are still to be applied count as a change.
   self.device.checks->beforeCheck(buffer);
@@ -113,7 +114,7 @@ constexpr auto kEnd = [](CommandBuffer& buffer) {
 void TopLevelChecks::hookTraces() {
   device.commandPools.addPart<Tracing>();
   device.checks->checkRecorded.subscribe(
-      [](const CommandBuffer& buffer, const char* /*command*/) { buffer.part<Tracing>().looked = false; });
+      [](const CommandBuffer& buffer, const CheckedCommand& /*command*/) { buffer.part<Tracing>().looked = false; });
   intercept({
       CLASP_NOTE_NAMED(CmdTraceRaysKHR, kTrace),
       CLASP_NOTE_NAMED(CmdTraceRaysIndirectKHR, kTrace),

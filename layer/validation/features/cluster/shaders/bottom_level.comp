@@ -26,8 +26,7 @@ uint judgeRecord(uint index) {
   }
   if (readable) {
     judgeInputAlignment(kReferenceArray, item.address, item.stride, 8u);
-    // The gaps of a strided array may hold outputs, so references.comp judges each element of one instead.
-    if (item.stride == 8u) judgeInput(kReferenceArray, item.address, bytes, memory);
+    judgeInput(kReferenceArray, item.address, bytes, item.stride, 8u, memory);
     item.notes[0] = item.count < 1u << 30u ? takeFrom(kReferenceSetPart, 4u, kReferenceWordsTaken, 2u * item.count) : kNone;
     if (item.notes[0] == kNone) noteGap(kGapBudget);
     item.notes[1] = stageFacts(index, item.count);

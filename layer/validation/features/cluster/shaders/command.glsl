@@ -18,6 +18,7 @@ void blameOperand(uint aspect, uint fault, uint64_t subject, uint64_t first, uin
   blame(fault, subject, first, second, third);
 }
 
+#include "validation/features/cluster/operand_shapes.inc"
 #include "validation/features/cluster/operand_rules.inc"
 
 bool hasStandIn(uint operand) { return (ARGUMENTS.standIns >> operand & 1u) != 0u; }

@@ -108,7 +108,7 @@ void judgeVertices(bool known, uint64_t address, Entry entry, TemplateFacts fact
   judgeInputAlignment(kVertexStart, vertices, stride, operation.componentBytes);
   if (stride < operation.vertexBytes) blame(kFaultStartStrideShort, stride, operation.vertexBytes);
   uint64_t first = uint64_t(min(facts.indices.x, facts.indices.y)) * stride;
-  judgeInput(kVerticesUsed, vertices + first, bytes - first, memory);
+  judgeInput(kVerticesUsed, vertices + first, bytes - first, stride, operation.vertexBytes, memory);
   if ((facts.traits & kHasBox) == 0u) return;
   bool decodable = firstIndexUnit(entry, facts) > kFirstWindowUnit && operation.componentType != kComponentOther &&
                    isAligned(vertices | stride, operation.componentBytes);

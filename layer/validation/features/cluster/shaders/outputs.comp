@@ -191,8 +191,15 @@ void main() {
         continue;
       }
       uint64_t ownInput = overwrite(stripe);
+      // The rest is in the footprint as operands, and is of interest only for the objects that it has killed.
+      bool unlisted = what == kObjects && (operation.mode == kModeExplicit || operation.op == kOpMove);
+      if (!dropped && (unlisted || stripe.lastUser != 0u)) {
+        uint subject = what == kObjects ? (operation.mode == kModeExplicit ? kDestination : kImplicitObject)
+                       : what == kScratch ? kScratchData : what == kAddressElements ? kAddressArray : kSizeArray;
+        touch(subject, job / parts, unlisted ? job % parts : kNone, stripe.from, stripe.end - stripe.from, true, stripe.lastUser);
+      }
       if (what != kObjects) continue;
-      if (ownInput != 0u && operation.op != kOpMove && !dropped) {
+      if (ownInput != 0u && operation.op != kOpMove && operation.mode == kModeExplicit && !dropped) {
         blame(kFaultOwnObjectOverwritten, packSubject(kDestination, job / parts, 0u, 0u), made.address, made.size, ownInput);
       }
       if (stripe.effect == kReplaces) enterObject(made, stripe, units);

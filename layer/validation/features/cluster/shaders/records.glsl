@@ -103,7 +103,11 @@ void judgeAgainstOutputs(uint subject, uint index, uint64_t address, uint64_t by
 }
 
 /// Explicit destinations have their sizes only after the build, so an input that lies among objects is listed for then.
-void judgeInput(uint subject, uint64_t address, uint64_t bytes, RangeMatch memory) {
+void judgeInput(uint subject, uint64_t address, uint64_t bytes, uint stride, uint elementBytes, RangeMatch memory) {
+  uint64_t extent = packRoom(bytes, stride, elementBytes);
+  touch(subject, 0u, 0u, address, extent, false, 0u);
+  // The gaps between references may hold outputs, so references.comp judges each element instead.
+  if (subject == kReferenceArray && stride != 8u) return;
   judgeAgainstOutputs(subject, 0u, address, bytes);
   if ((memory.flags & kUsageObjectStorage) == 0u || !hasDestinations() || bytes == 0u) return;
   uint position = takeFrom(kInputsPart, kInputBytes, kInputsTaken, 1u);
@@ -124,7 +128,8 @@ void judgeObjectRead(Occupant found, uint subject, uint index) {
   if ((traitsOf(found.entry) & kHasMicromaps) != 0u && !hasTrait(kMicromapsAllowed)) {
     blame(kFaultObjectMicromapFlag, packSubject(subject, index, 0u, 0u), found.start, buildOf(found.entry), 0u);
   }
-  if (operation.mode == kModeExplicit) markRead(found);
+  touch(subject, index, index, found.start, max(found.entry.size, kFingerprintBytes), false, writerOf(found.entry));
+  if (operation.mode == kModeExplicit || COMMAND.footprint != 0u) markRead(found);
 }
 
 Set destinationSet(uint count) {

@@ -137,6 +137,7 @@ void storeResolved() {
     readable = (uint(bytes) - recordBytes(operation.op)) / uint(strideOf(kRecordArray)) + 1u;
   }
   if (readable != groupRecords) noteGaps(kGapSkipped, groupRecords - readable);
+  sampleFrom(groupRecords);
   RESOLVING.count = groupRecords;
   RESOLVING.readableRecords = readable;
   RESOLVING.amongObjects = groupAmongObjects;
@@ -144,6 +145,21 @@ void storeResolved() {
   RESOLVING.capture = kNone;
   PROGRESS.count = groupRecords;
   PROGRESS.records = atomicAdd(LIVE_COMMAND.sums.records, readable) + readable;
+}
+
+/// A lane for each operand, and one for each pointer slot.
+void touchOperands() {
+  uint operand = laneIndex() % kOperandCount;
+  bool isSlot = laneIndex() >= kOperandCount;
+  uint64_t bytes = groupBytes[operand];
+  if (isSlot) bytes = isIndirect(operand) && !isIgnored(operand) && (groupRecords != 0u || operand == kCountWord) ? 8u : 0u;
+  if (laneIndex() >= 2u * kOperandCount || COMMAND.footprint == 0u || bytes == 0u) return;
+  uint element = isSlot ? 0u : elementBytes(operand);
+  // A stride too large to pack leaves the first element.
+  uint64_t extent = element == 0u ? bytes : strideOf(operand) >> 16u != 0u ? element : packRoom(bytes, strideOf(operand), element);
+  uint what = isSlot ? operand : subjectOf(operand) | (isWritten(operand) ? kTouchWrites : 0u);
+  claimTouch(kFirstOperandTouch + laneIndex(),
+             Touch(isSlot ? operation.address[operand] : groupAddresses[operand], extent, what, kNoRecord, 0u, 0u));
 }
 
 void main() {
@@ -160,6 +176,7 @@ void main() {
     if (runs) noteGap(kGapSkipped);
     loseCount(runs && WORK.counts[kFaultCountInvalid] + WORK.counts[kFaultCountAlignment] != 0u);
   }
+  if (runs) touchOperands();
   if (lane < kPartCount) {
     groupParts[lane] = partBytes(lane, operation, ARGUMENTS.standIns, ARGUMENTS.checksInputs, groupRecords);
   }

@@ -137,7 +137,7 @@ uint judgeArrays(Triangles record) {
     readable |= 1u << subject;
     uint alignment = subject == kMicromapArray ? kMicromapArrayAlignment : subject == kBoundsLimit ? 1u : list.size;
     judgeInputAlignment(subject, list.address, list.stride, alignment);
-    judgeInput(subject, list.address, bytes, memory);
+    judgeInput(subject, list.address, bytes, list.stride, list.size, memory);
   }
   if (kVariant == kOpTemplate && !isAligned(record.box, CONTEXT.boundsAlignment)) {
     blame(kFaultBoundsAlignment, kBoundsLimit, record.box, CONTEXT.boundsAlignment, 0u);
@@ -255,7 +255,7 @@ uvec2 judgeRecord(uint index) {
       if (measurable && isAligned(stride, operation.componentBytes)) {
         judgeInputAlignment(kVertexBuffer, record.vertexBuffer, stride, operation.componentBytes);
       }
-      judgeInput(kVerticesUsed, record.vertexBuffer + first, bytes - first, memory);
+      judgeInput(kVerticesUsed, record.vertexBuffer + first, bytes - first, stride, operation.vertexBytes, memory);
     }
   }
   if (kVariant == kOpTemplate) saveTemplate(index, record, readable, indexBounds, geometryBounds);
