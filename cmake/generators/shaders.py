@@ -1,6 +1,7 @@
 """Embeds a folder's shaders as the arrays k<Name>Shader, which layer/gpu/packed_spirv.h unpacks.
 
-Nearly every word of SPIR-V fits in 16 bits, and shaders are the largest part of a layer.
+Shaders are the largest part of a layer. General compressors do badly on them, since nearly every ID is new, so each
+operand is stored as its distance from the same operand of the last such instruction, or from a recent ID.
 """
 
 import argparse
@@ -10,25 +11,43 @@ from pathlib import Path
 
 from output import write
 
-SHORT_INSTRUCTION = 0x8000
-ESCAPE = 0xFFFF
+HEADER_WORDS = 5
+NEAR = 32
+
+
+def varint(value: int) -> Iterator[int]:
+    while value >= 0x80:
+        yield value & 0x7F | 0x80
+        value >>= 7
+    yield value
+
+
+def zigzag(value: int) -> int:
+    return 2 * value if value >= 0 else -2 * value - 1
 
 
 def pack(words: list[int]) -> Iterator[int]:
-    for word in words:
-        high, low = divmod(word, 1 << 16)
-        if word < SHORT_INSTRUCTION:
-            yield word
-        elif high < 31 and low < 1024:
-            yield SHORT_INSTRUCTION | high << 10 | low
-        else:
-            yield from (ESCAPE, high, low)
+    for word in words[:HEADER_WORDS]:
+        yield from varint(word)
+    last: dict[int, list[int]] = {}
+    recent, start = 0, HEADER_WORDS
+    while start < len(words):
+        head, count = words[start], words[start] >> 16
+        yield from varint(list(last).index(head) if head in last else len(last))
+        if head not in last:
+            yield from varint(head)
+        before, last[head] = last.get(head, [0] * count), words[start : start + count]
+        for place, word in enumerate(last[head][1:], 1):
+            yield from varint(min(2 * zigzag(word - before[place]), 2 * zigzag(word - recent) + 1))
+            if abs(word - recent) < NEAR or (place <= 2 and abs(word - before[place]) >= NEAR and word > recent):
+                recent = word
+        start += count
 
 
 def array(listing: Path) -> str:
     name = "".join(word.capitalize() for word in listing.name.partition(".")[0].split("_"))
     words = [int(word, 16) for word in re.findall(r"0x[0-9a-f]{8}", listing.read_text(encoding="utf-8"))]
-    return f"inline constexpr uint16_t k{name}Shader[] = {{{','.join(map(str, pack(words)))}}};"
+    return f"inline constexpr uint8_t k{name}Shader[] = {{{','.join(map(str, pack(words)))}}};"
 
 
 def main() -> None:

@@ -14,8 +14,8 @@ namespace clasp {
 
 /// A compute shader and the value of its `kVariant` specialisation constant.
 struct Pass {
-  std::span<const uint16_t> code;  // Packed.
-  uint32_t variant = 0;            // Below 128.
+  std::span<const uint8_t> code;  // Packed.
+  uint32_t variant = 0;           // Below 128.
 };
 
 /// What a layer needs in order to run its own shaders on a device.

@@ -114,6 +114,15 @@ TEST_F(Barriers, TheMessageNamesBothAndTheCure) {
               kWrongStages);
 }
 
+TEST_F(Barriers, AnExplicitBuildsSizesAreOnlyAWarning) {
+  const Operation& placed = program.clusters(kExplicit);
+  const Messages messages =
+      run({building(placed), [&](const kit::Commands& commands) { copy(commands, placed.sizes, spare); }});
+  EXPECT_ONLY(messages, kMissing);
+  EXPECT_FALSE(messages.at(0).isError());
+  EXPECT_TRUE(run({building(placed), building(placed)}).at(0).isError());
+}
+
 TEST_F(Barriers, OneVertexAmongThousands) {
   const Operation& many = program.clusters(kImplicit, {.clusters = 3000});
   const Work poke = copyingInto(*many.vertices, VkDeviceSize{1777} * 72, 4);

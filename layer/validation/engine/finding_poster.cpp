@@ -22,15 +22,27 @@ void FindingPoster::post(const DeviceFinding& found, const Execution* execution)
   if (execution == nullptr) return device_.reporter.post({&finding, 1}, site);
 
   const CheckedCommand& command = execution->command();
+  if (const std::pair now(command.number, execution->number); std::exchange(current_, now) != now) endExecution();
   const uint32_t ticket = found.fault >> kFaultBits & kExcerptTickets;
   if (ticket != 0 && std::exchange(ticket_, ticket) != ticket) diagnose(ticket, command, site);
   const char* id = ruleOf(finding, site).id;
-  if (const std::pair now(command.number, execution->number); std::exchange(toldIn_, now) != now) told_.clear();
   finding.cause = causeOf(finding, ticket, command);
   finding.quiet = finding.cause != nullptr && !told_.insert(id).second;
   device_.reporter.post({&finding, 1}, site);
   if (faultInfo(finding.fault).fatal && command.kindBuilt != kKindNone && !device_.reporter.mutes(id)) {
-    spoilers_.at(command.kindBuilt) = finding.cause != nullptr ? *finding.cause : Cause{id, site.build};
+    const Cause cause = finding.cause != nullptr ? *finding.cause : Cause{id, site.build};
+    // A move of the wrong type was meant to write another kind.
+    for (uint32_t kind = 0; kind < spoils_.size(); ++kind) {
+      if (!spoils_.at(kind) && (kind == command.kindBuilt || finding.fault == kFaultMoveWrongType))
+        spoils_.at(kind) = cause;
+    }
+  }
+}
+
+void FindingPoster::endExecution() {
+  told_.clear();
+  for (size_t kind = 0; kind < spoils_.size(); ++kind) {
+    if (spoils_.at(kind)) spoilers_.at(kind) = std::exchange(spoils_.at(kind), std::nullopt);
   }
 }
 

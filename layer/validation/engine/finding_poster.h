@@ -19,6 +19,7 @@ class FindingPoster {
   void noteSpoilt(const CheckedCommand& command);
 
  private:
+  void endExecution();
   void diagnose(uint32_t ticket, const CheckedCommand& command, const Site& site);
   const Cause* causeOf(const Finding& finding, uint32_t ticket, const CheckedCommand& command);
   bool showsAbsence(const Finding& finding) const;
@@ -30,9 +31,11 @@ class FindingPoster {
   std::optional<Cause> misreading_;
   /// For each kind of object, the latest fault that may have kept some from being built.
   std::array<std::optional<Cause>, kKindNone> spoilers_;
-  /// The IDs that have had their one folded message in the latest execution.
+  // Of the latest execution with findings: its command and number, the IDs that have had their one folded message, and
+  // what it adds to `spoilers_` for later ones.
+  std::pair<uint32_t, uint32_t> current_;
   std::set<const char*> told_;
-  std::pair<uint32_t, uint32_t> toldIn_;
+  std::array<std::optional<Cause>, kKindNone> spoils_;
 };
 
 }  // namespace clasp::validation

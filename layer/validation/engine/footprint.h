@@ -22,12 +22,13 @@ struct Watch {
 };
 
 const uint32_t kTouchWrites = 0x100u;
-const uint32_t kTouchIndexShift = 9u;
+const uint32_t kTouchDisputed = 0x200u;  // Vulkan's text says that it is only read.
+const uint32_t kTouchIndexShift = 10u;
 
 struct Touch {
   uint64_t address;
   uint64_t bytes;  // From packRoom().
-  uint32_t what;   // A subject, kTouchWrites, and the subject's index.
+  uint32_t what;   // A subject, the two flags, and the subject's index.
   uint32_t record;
   uint32_t other;  // The serial of the command that had last used the object there, or 0.
   uint32_t seal;   // Tells this execution's from an earlier one's, and from a half-written one.

@@ -12,10 +12,19 @@ constexpr uint32_t kMostMessages = 3;
 uint64_t endOf(const Access& access) { return access.extent.address + access.extent.bytes; }
 uint32_t subjectOf(const Access& access) { return access.what & (kThroughSlot - 1); }
 
+bool surelyWrites(const Access* access) {
+  return access != nullptr && access->writes && (access->what & kTouchDisputed) == 0;
+}
+
+bool isDisputed(const Clash& clash) {
+  return clash.second != nullptr && !surelyWrites(clash.first) && !surelyWrites(clash.second);
+}
+
 /// Both lists are sorted, so each access is held only against those of the other that start inside it.
 std::optional<Clash> findOverlap(Node& one, Node& other) {
   std::array<Node*, 2> nodes = {&one, &other};
   std::array<std::span<const Access>, 2> rest = {one.accesses, other.accesses};
+  std::optional<Clash> found;
   while (!rest[0].empty() && !rest[1].empty()) {
     const size_t side = rest[0].front().extent.address <= rest[1].front().extent.address ? 0 : 1;
     const Access& earlier = rest[side].front();
@@ -24,11 +33,12 @@ std::optional<Clash> findOverlap(Node& one, Node& other) {
       const uint64_t address = earlier.writes || later.writes ? firstClash(earlier.extent, later.extent) : 0;
       if (address == 0) continue;
       const uint64_t bytes = std::min(endOf(earlier), endOf(later)) - address;
-      return Clash{*nodes[side], &earlier, *nodes[1 - side], &later, address, bytes};
+      found.emplace(*nodes[side], &earlier, *nodes[1 - side], &later, address, bytes);
+      if (!isDisputed(*found)) return found;
     }
     rest[side] = rest[side].subspan(1);
   }
-  return std::nullopt;
+  return found;
 }
 
 std::optional<Clash> findByLedger(Node& user, Node& earlier) {
@@ -119,9 +129,9 @@ void prepareAccesses(ValidatedDevice& device, Node& node) {
 std::optional<Clash> findClash(ValidatedDevice& device, Node& one, Node& other) {
   prepareAccesses(device, one);
   prepareAccesses(device, other);
-  return findOverlap(one, other).or_else([&] { return findByLedger(one, other); }).or_else([&] {
-    return findByLedger(other, one);
-  });
+  const std::optional<Clash> overlap = findOverlap(one, other);
+  if (overlap && !isDisputed(*overlap)) return overlap;
+  return findByLedger(one, other).or_else([&] { return findByLedger(other, one); }).or_else([&] { return overlap; });
 }
 
 void reportClash(ValidatedDevice& device, const Clash& clash) {
@@ -138,7 +148,10 @@ void reportClash(ValidatedDevice& device, const Clash& clash) {
   const Side source = {earlier.node, earlier.access,
                        earlier.writes || (earlier.access == nullptr && earlier.node.role == Node::kClusterBuild)};
 
-  Finding finding = {hasBarrier ? kFaultBarrierStages : kFaultBarrierMissing, {clash.address, clash.bytes}};
+  Finding finding = {isDisputed(clash) ? kFaultBarrierForSizes
+                     : hasBarrier      ? kFaultBarrierStages
+                                       : kFaultBarrierMissing,
+                     {clash.address, clash.bytes}};
   finding.quiet = ++(inOrder ? clash.other : clash.one).messages > kMostMessages;
   finding.text = std::format("First {}. Then {}. {}", earlier.deed(), later.deed(), cure(source, later));
   Site site = device.siteOf(later.node.name);

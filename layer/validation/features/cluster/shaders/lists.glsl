@@ -114,7 +114,7 @@ void judgeQueuedLists() {
         enterRecord(job.record);
         currentClusterId = loadWord(currentRecordAddress + byteOffsetOf(kClusterIdField));
         blame(what == 0u ? kFaultDistinctIndices : round == 0u ? kFaultDistinctGeometries : kFaultDistinctGeometryFlags,
-              distinctCount, limit);
+              distinctCount, limit, list.size, 0u);
       }
     }
   }

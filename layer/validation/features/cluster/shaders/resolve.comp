@@ -158,6 +158,7 @@ void touchOperands() {
   // A stride too large to pack leaves the first element.
   uint64_t extent = element == 0u ? bytes : strideOf(operand) >> 16u != 0u ? element : packRoom(bytes, strideOf(operand), element);
   uint what = isSlot ? operand : subjectOf(operand) | (isWritten(operand) ? kTouchWrites : 0u);
+  if (!isSlot && operand == kSizeArray && operation.mode == kModeExplicit) what |= kTouchDisputed;
   claimTouch(kFirstOperandTouch + laneIndex(),
              Touch(isSlot ? operation.address[operand] : groupAddresses[operand], extent, what, kNoRecord, 0u, 0u));
 }
