@@ -12,7 +12,8 @@ clasp_add_module(validation/report USES track LINKS nlohmann_json::nlohmann_json
 clasp_add_module(validation/engine USES validation/report gpu)
 target_compile_definitions(clasp_validation_engine PRIVATE CLASP_VERSION="${PROJECT_VERSION}")
 clasp_add_module(validation/ledger USES validation/engine)
-clasp_add_features(validation/features validation/ledger features)
+clasp_add_module(validation/dump USES validation/ledger)
+clasp_add_features(validation/features validation/dump features)
 add_library(clasp_validation OBJECT layer.cpp)
 target_link_libraries(clasp_validation PUBLIC ${features})
 

@@ -17,7 +17,9 @@ static void startFeatures(ValidatedDevice& device) {
   CLASP_START(startShaders);
   CLASP_START(startStatistics);
   CLASP_START(startLoss);
+  CLASP_START(startDumps);
   CLASP_START(startCluster);
+  CLASP_START(startPartitioned);
 }
 
 namespace {
@@ -32,7 +34,7 @@ struct FeaturedDevice final : ValidatedDevice {
   }
 };
 
-/// A device without the extension. It is recorded so that vkclasp can say why nothing was validated.
+/// A device with neither extension. It is recorded so that vkclasp can say why nothing was validated.
 struct IdleDevice final : Device {
   using Device::Device;
 
@@ -47,7 +49,8 @@ struct FeaturedInstance final : ValidatedInstance {
   using ValidatedInstance::ValidatedInstance;
 
   std::unique_ptr<Device> makeDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo& info) override {
-    if (!enablesExtension(info, VK_NV_CLUSTER_ACCELERATION_STRUCTURE_EXTENSION_NAME)) {
+    if (!enablesExtension(info, VK_NV_CLUSTER_ACCELERATION_STRUCTURE_EXTENSION_NAME) &&
+        !enablesExtension(info, VK_NV_PARTITIONED_ACCELERATION_STRUCTURE_EXTENSION_NAME)) {
       return std::make_unique<IdleDevice>(*this, physical);
     }
     return std::make_unique<FeaturedDevice>(*this, physical, info);

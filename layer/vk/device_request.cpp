@@ -27,6 +27,16 @@ bool enablesClusterFeature(const VkDeviceCreateInfo& info) {
                    &VkPhysicalDeviceClusterAccelerationStructureFeaturesNV::clusterAccelerationStructure);
 }
 
+bool enablesPartitionFeature(const VkDeviceCreateInfo& info) {
+  return isEnabled(info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PARTITIONED_ACCELERATION_STRUCTURE_FEATURES_NV,
+                   &VkPhysicalDevicePartitionedAccelerationStructureFeaturesNV::partitionedAccelerationStructure);
+}
+
+bool enablesNullDescriptor(const VkDeviceCreateInfo& info) {
+  return isEnabled(info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT,
+                   &VkPhysicalDeviceRobustness2FeaturesEXT::nullDescriptor);
+}
+
 bool enablesBufferAddresses(const VkDeviceCreateInfo& info) {
   return isEnabled(info, kFeatures12, &VkPhysicalDeviceVulkan12Features::bufferDeviceAddress) ||
          isEnabled(info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,

@@ -12,6 +12,8 @@ namespace clasp {
 
 bool enablesExtension(const VkDeviceCreateInfo& info, std::string_view name);
 bool enablesClusterFeature(const VkDeviceCreateInfo& info);
+bool enablesPartitionFeature(const VkDeviceCreateInfo& info);
+bool enablesNullDescriptor(const VkDeviceCreateInfo& info);
 bool enablesBufferAddresses(const VkDeviceCreateInfo& info);
 VkPhysicalDeviceFeatures coreFeatures(const VkDeviceCreateInfo& info);
 

@@ -45,8 +45,7 @@ TEST(DeviceLoss, ClearsTheClusterPathWhenItCan) {
   EXPECT_EQ(vkQueueWaitIdle(program.device.queues[0]), VK_ERROR_DEVICE_LOST);
   const Messages messages = program.take();
   EXPECT_ONLY(messages, "CLASP-device-lost");
-  EXPECT_SAYS(messages,
-              "vkQueueWaitIdle(): The device was lost. Every cluster build that was checked (1) had finished");
+  EXPECT_SAYS(messages, "vkQueueWaitIdle(): The device was lost. Every build that was checked (1) had finished");
 }
 
 TEST(DeviceLoss, NamesTheBufferAtTheFaultAddress) {

@@ -1,4 +1,4 @@
-"""Every VUID of the extension is in the catalogue, and every fault in the catalogue has fired in a test."""
+"""Every VUID of both extensions is in the catalogue, and every fault in the catalogue has fired in a test."""
 
 import json
 import re
@@ -14,8 +14,8 @@ CATALOGUE = catalogue.load(SOURCE / "layer/validation")
 IMPLEMENTED = {rule[key] for rule in catalogue.rules(CATALOGUE) for key in ("id", "template_id") if key in rule}
 EXCEPTED = {vuid for exception in CATALOGUE["exceptions"] for vuid in exception["ids"]}
 REGISTRY = catalogue.valid_usage(PATHS["registry"])
-# Registries up to 1.4.341 have the retired 12307 in place of the other two.
-UNSETTLED = ("-12307", "-12381", "-12382")
+# Registries up to 1.4.341 have the retired 12307 in place of the next two, and two more retired ones.
+UNSETTLED = ("-12307", "-12381", "-12382", "-10561", "PartitionedAccelerationStructureInfoNV-scratchData-parameter")
 FIRED = {}
 for line in set((BUILD / "tests/fired_rules.txt").read_text(errors="replace").splitlines()):
     rule_id, _, text = line.partition(" ")
@@ -26,9 +26,9 @@ class Coverage(unittest.TestCase):
     maxDiff = None
 
     def test_every_vuid_is_implemented_or_has_a_reason(self):
-        subject = re.compile("ClusterAccelerationStructure|ClusterIDNV|VkStridedDeviceAddressNV")
+        subject = re.compile("(Cluster|Partitioned)AccelerationStructure|ClusterIDNV|VkStridedDeviceAddressNV")
         vuids = {vuid for vuid in REGISTRY if subject.search(vuid)}
-        self.assertGreater(len(vuids), 120)
+        self.assertGreater(len(vuids), 190)
         self.assertEqual(vuids - IMPLEMENTED - EXCEPTED, set())
         self.assertEqual(IMPLEMENTED & EXCEPTED, set())
         print(json.dumps({"implemented": sum(i.startswith("VUID") for i in IMPLEMENTED), "excepted": len(EXCEPTED)}))

@@ -11,6 +11,7 @@
 
 namespace clasp::validation {
 
+class DumpFile;
 class ValidatedDevice;
 struct CheckedCommand;
 
@@ -39,6 +40,8 @@ struct CommandKind {
   std::optional<Finding> (*diagnose)(ValidatedDevice&, const CheckedCommand&, const Excerpt&) = nullptr;
   /// The most that it can use at the addresses that the host knows.
   void (*listMemory)(const CheckedCommand&, std::vector<Use>&) = nullptr;
+  /// Decodes what its passes have captured.
+  void (*dump)(const CheckedCommand&, DumpFile&) = nullptr;
 };
 
 /// A recorded command whose arguments the device will check.
@@ -68,6 +71,7 @@ struct CheckedCommand {
   const char* hostCause = nullptr;
   uint32_t kindRead = kKindNone;
   uint32_t kindBuilt = kKindNone;
+  bool buildsTopLevel = false;
   /// Its records are nothing but the addresses of objects of `kindRead`.
   bool listsObjects = false;
   Labels::Mark labels;

@@ -47,8 +47,8 @@ class DeviceChecks : public Feature<DeviceChecks, ValidatedDevice> {
   Event<CommandBuffer&, const CheckedCommand&> checkRecorded;
   /// For every command whose shaders may trace a TLAS, with its name and stages.
   Event<CommandBuffer&, const char*, VkPipelineStageFlags> tracing;
-  /// The build of this number has just been recorded, and an earlier trace might still be running when it executes.
-  Event<CommandBuffer&, uint32_t> mayOverlapTraces;
+  /// The build has just been recorded, and an earlier trace might still be running when it executes.
+  Event<CommandBuffer&, const CheckedCommand&> mayOverlapTraces;
 
  private:
   std::optional<uint32_t> obstacleIn(const CommandBuffer& buffer) const;

@@ -31,13 +31,21 @@ VertexFormat describeFormat(VkFormat format) {
 
 DeviceFacts::DeviceFacts(const Instance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& info)
     : featureEnabled(enablesClusterFeature(info)),
+      partitionsEnabled(enablesPartitionFeature(info)),
+      hasNullDescriptor(enablesNullDescriptor(info)),
       hasRayQuery(enablesExtension(info, VK_KHR_RAY_QUERY_EXTENSION_NAME)),
       hasStatistics(coreFeatures(info).pipelineStatisticsQuery != VK_FALSE),
       hasDeviceFault(enablesExtension(info, VK_EXT_DEVICE_FAULT_EXTENSION_NAME)),
       limits{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CLUSTER_ACCELERATION_STRUCTURE_PROPERTIES_NV},
       providers_(info.ppEnabledExtensionNames, info.ppEnabledExtensionNames + info.enabledExtensionCount) {
-  VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &limits};
+  VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+  VkPhysicalDevicePartitionedAccelerationStructurePropertiesNV partitions = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PARTITIONED_ACCELERATION_STRUCTURE_PROPERTIES_NV};
+  if (provides(VK_NV_CLUSTER_ACCELERATION_STRUCTURE_EXTENSION_NAME)) properties.pNext = &limits;
+  if (provides(VK_NV_PARTITIONED_ACCELERATION_STRUCTURE_EXTENSION_NAME))
+    partitions.pNext = std::exchange(properties.pNext, &partitions);
   instance.vk.GetPhysicalDeviceProperties2(physical, &properties);
+  maxPartitionCount = partitions.maxPartitionCount;
   name = properties.properties.deviceName;
   const auto* group =
       findInChain<VkDeviceGroupDeviceCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);

@@ -34,6 +34,8 @@ class DeviceFacts {
 
   std::string name;
   bool featureEnabled;
+  bool partitionsEnabled;
+  bool hasNullDescriptor;
   bool hasRayQuery;
   bool hasStatistics;
   bool hasDeviceFault;
@@ -42,6 +44,7 @@ class DeviceFacts {
   bool newerThanRegistry = false;
   uint32_t validBuildFlags = 0;
   uint32_t queueCount = 0;
+  uint32_t maxPartitionCount = 0;
   VkPhysicalDeviceClusterAccelerationStructurePropertiesNV limits;
   std::string vertexFormatNames;
 

@@ -29,6 +29,7 @@ struct StructureRange {
   const char* command;
   AddressRange range;
   Role role;
+  bool isTopLevel;
   /// Of an array with gaps.
   uint64_t stride = 0;
   uint32_t elementBytes = 0;

@@ -14,7 +14,13 @@ using BuildRange = VkAccelerationStructureBuildRangeInfoKHR;
 struct Build {
   void add(StructureRange::Role role, VkDeviceAddress address, VkDeviceSize bytes, uint64_t stride = 0,
            uint32_t elementBytes = 0) const {
-    MemoryCommands::of(buffer.device).builds(buffer, {command, {address, bytes}, role, stride, elementBytes});
+    MemoryCommands::of(buffer.device)
+        .builds(buffer, {command,
+                         {address, bytes},
+                         role,
+                         info.type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR,
+                         stride,
+                         elementBytes});
   }
 
   void addArray(StructureRange::Role role, VkDeviceAddress address, uint32_t count, uint64_t stride,

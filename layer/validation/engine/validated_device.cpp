@@ -14,7 +14,7 @@ ValidatedDevice::ValidatedDevice(ValidatedInstance& parent, VkPhysicalDevice phy
       budgetChosen_(parent.choseBudget()) {}
 
 void ValidatedDevice::adjust(DeviceRequest& request) {
-  if (!settings.deviceChecks || !facts.featureEnabled) return;
+  if (!wantsChecks()) return;
   if (facts.isMultiGpu || !GpuContext::requestFeatures(*this, request)) standingGap = kGapUnsupported;
 }
 
@@ -33,7 +33,7 @@ VkDeviceSize ValidatedDevice::memoryBudget() const {
 void ValidatedDevice::startEngine(const VkDeviceCreateInfo& info, void (*alsoForChecks)(ValidatedDevice&)) {
   startTracking();
   trackNames(*this);
-  if (settings.deviceChecks && facts.featureEnabled && !standingGap) {
+  if (wantsChecks() && !standingGap) {
     try {
       require<GpuContext>(info, memoryBudget());
       require<DeviceChecks>(memoryBudget());

@@ -13,7 +13,7 @@ namespace clasp::validation {
 
 class DeviceChecks;
 
-/// A device with the extension enabled: what its features share.
+/// A device with either extension enabled: what its features share.
 class ValidatedDevice : public TrackedDevice, public Directory {
  public:
   ValidatedDevice(ValidatedInstance& parent, VkPhysicalDevice physical, const VkDeviceCreateInfo& info);
@@ -67,6 +67,7 @@ class ValidatedDevice : public TrackedDevice, public Directory {
   void startEngine(const VkDeviceCreateInfo& info, void (*alsoForChecks)(ValidatedDevice&));
 
  private:
+  bool wantsChecks() const { return settings.deviceChecks && (facts.featureEnabled || facts.partitionsEnabled); }
   VkDeviceSize memoryBudget() const;
 
   const bool budgetChosen_;

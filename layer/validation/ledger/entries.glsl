@@ -33,6 +33,8 @@ const uint kHasMicromaps = 1u;
 const uint kKeepsMicromaps = 2u;  // An instance may not disable them.
 const uint kAllowsDataAccess = 4u;
 const uint kEntryTraits = 7u;
+// Of a KHR structure.
+const uint kIsTopLevel = 1u;
 // Only in unions of traits.
 const uint kLacksDataAccess = 8u;
 const uint kMixesDataAccess = kAllowsDataAccess | kLacksDataAccess;

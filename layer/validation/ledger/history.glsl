@@ -55,7 +55,8 @@ Occupant examine(uint64_t address, uint kind, uint alignment) {
   if (found.memory.fit != kFitGood) return found;
 
   uvec4 bytes = isAligned(address, 4u) ? loadQuad(address) : uvec4(0u);
-  bool ordinary = found.ownKind == kKindOrdinary;
+  // These have no fingerprint.
+  bool ordinary = found.ownKind == kKindOrdinary || found.ownKind == kKindPartitioned;
   bool unchanged = !ordinary && fingerprintOf(bytes) == (found.entry.prints & 0xFFFFu);
   bool alive = isAlive(found.entry) && !released;
   if (alive && unchanged) {

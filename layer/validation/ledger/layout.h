@@ -55,12 +55,13 @@ struct LedgerRoot {
   // Greater than the serial of every execution that began before such an object last died.
   uint32_t clusterDeath;
   uint32_t bottomLevelDeath;
+  uint32_t ordinaryDeath;  // Of a KHR BLAS.
   uint32_t anyDropped;
   uint32_t blocksPromised;
   uint32_t nextBlock;
   uint32_t freeBlocks;
   uint32_t reported[2];  // The status's blocksUsed and latestDoubt.
-  uint32_t morePadding[23];
+  uint32_t morePadding[22];
   uint32_t freeLists[kFreeLists];
   uint32_t trees[2u * kTrees];  // Pairs of a key and a link.
   Doubts doubts[2];

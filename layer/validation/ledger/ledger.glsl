@@ -3,10 +3,15 @@
 #include "validation/ledger/entries.glsl"
 #include "validation/ledger/facts.glsl"
 
-layout(buffer_reference, std430, buffer_reference_align = 16) buffer ViewRef { LedgerView value; };
+layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer ViewRef { LedgerView value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer EarlierViewRef { LedgerView value; };
 
+// A first pass that also asks the ledger reads what it has itself just written.
+#ifdef LEDGER_BEGINS_HERE
+#define VIEW ViewRef(workAddress).value
+#else
 #define VIEW EarlierViewRef(workAddress).value
+#endif
 
 /// For one lane of a command's first pass.
 void beginLedger() {
@@ -18,6 +23,14 @@ void beginLedger() {
       LedgerView(serial, tableRoot.root.clock, tableRoot.root.lastRelease,
                  max(ROOT.doubts[kHostDoubts].latest, ROOT.doubts[kDeviceDoubts].latest), ROOT.capacity,
                  EARLIER_ROOT.granuleShift, ROOT.clusterDeath, ROOT.bottomLevelDeath);
+}
+
+/// For a command whose scratch memory is all for items.
+void beginLedgerWithItems() {
+  beginLedger();
+  uint64_t bytes;
+  WORK.items = scratchOf(bytes);
+  WORK.itemCapacity = uint(bytes / kItemBytes);
 }
 
 /// As startPass().

@@ -3,6 +3,7 @@
 #include "validation/engine/device_checks.h"
 #include "validation/ledger/doubts.h"
 #include "validation/ledger/sweeper.h"
+#include "validation/ledger/top_levels.h"
 
 namespace clasp::validation {
 
@@ -29,6 +30,11 @@ class Ledger : public Feature<Ledger, ValidatedDevice> {
   /// The command buffer may write objects there, in a command that has no checks.
   static void noteUnseen(const CommandBuffer& buffer, AddressRange range);
   uint64_t capacityBytes() const { return uint64_t{capacity_} * kBlockBytes; }
+  /// The most units of facts that are in the ledger, or are about to be.
+  uint64_t mostFacts() const {
+    return (capacityBytes() + checks_.monitor.ledgerDemand() + shadowOf(device.buffers.totals().objectBytes)) /
+           sizeof(uint64_t);
+  }
 
  private:
   LedgerRoot& root() const { return *root_.as<LedgerRoot>(); }
@@ -52,6 +58,7 @@ class Ledger : public Feature<Ledger, ValidatedDevice> {
 
  public:
   HostDoubts doubts;
+  TopLevels topLevels{memory_};
 };
 
 }  // namespace clasp::validation

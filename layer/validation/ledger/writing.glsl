@@ -28,6 +28,11 @@ uint arrayFor(uint kind, uint size) {
 // A bit for each kind of which this thread has killed an object.
 uint kindsKilled = 0u;
 
+/// Nothing refers to a TLAS.
+void noteKilled(Entry entry) {
+  if (kindOf(entry) != kKindOrdinary || traitsOf(entry) != kIsTopLevel) kindsKilled |= 1u << kindOf(entry);
+}
+
 /// Only the state changes, and only from what was read, because another thread may be giving the cell to a new object.
 void changeState(uint64_t cell, Entry entry, uint state) {
   uint before = atomicCompSwap(Word(cell).value, entry.state, state);
@@ -63,7 +68,7 @@ uint64_t overwrite(inout Stripe stripe) {
       if (kindOf(entry) != kKindBottomLevel || (entry.state & 3u) != kAlive) continue;
       state = entry.state | kLeftOver;
     }
-    if (alive) kindsKilled |= 1u << kindOf(entry);
+    if (alive) noteKilled(entry);
     if (alive && stripe.effect != kLeavesOver) {
       stripe.lastUser = max(stripe.lastUser, max(writerOf(entry), entry.reader < VIEW.serial ? entry.reader : 0u));
     }
@@ -102,7 +107,7 @@ bool enter(Stripe stripe, Entry entry) {
       entry.prints |= displaces ? old.prints << 16u : old.prints & 0xFFFF0000u;
       Quad(cell).value = uvec4(aliveNow(), entry.size, entry.origin, entry.build | offsetBitsOf(address));
       Quad(cell + 16u).value = uvec4(VIEW.clock, entry.shape, entry.prints, 0u);
-      if (displaces && isAlive(old)) kindsKilled |= 1u << kindOf(old);
+      if (displaces && isAlive(old)) noteKilled(old);
       if (stripe.cell != 0u) break;
     } else if (step == 1u) {
       Word bits = Word(windowIn(blockAddress(leaf), address) + bitIndexOf(address) / 32u * 4u);
@@ -139,6 +144,7 @@ bool endWritingPass(uint stage) {
     uint now = ROOT.serial + 1u;
     if ((killed >> kKindCluster & 1u) != 0u) atomicMax(ROOT.clusterDeath, now);
     if ((killed >> kKindBottomLevel & 1u) != 0u) atomicMax(ROOT.bottomLevelDeath, now);
+    if ((killed >> kKindOrdinary & 1u) != 0u) atomicMax(ROOT.ordinaryDeath, now);
   }
   return true;
 }

@@ -20,6 +20,7 @@ const uint32_t kFitNull = 6u;
 // Kinds of object beyond the extension's three.
 const uint32_t kKindNone = 3u;  // In the ledger: what a dropped build would have written.
 const uint32_t kKindOrdinary = 4u;
+const uint32_t kKindPartitioned = 5u;
 
 // What the ledger has at an address.
 const uint32_t kFoundObject = 0u;

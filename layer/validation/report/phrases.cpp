@@ -165,9 +165,10 @@ std::string Phrases::problem() {
   }
   // Below this, no known driver puts a buffer.
   constexpr uint64_t kLeastAddress = 1 << 24;
-  const char* hint = start >= kLeastAddress        ? ""
-                     : packed.member == kCountWord ? ". It must be the address of the count, not the count itself"
-                                                   : ". It looks like an offset or an index, not a device address";
+  const char* hint = start >= kLeastAddress ? ""
+                     : packed.member == kCountWord || packed.member == kPartitionedCount
+                         ? ". It must be the address of the count, not the count itself"
+                         : ". It looks like an offset or an index, not a device address";
   return std::format("{}, but must be inside a live buffer that has memory{}", head, hint);
 }
 
@@ -200,7 +201,8 @@ std::string Phrases::occupant() {
       packed.detail == kKindOrdinary ? site_.directory->describeWrite(number) : site_.directory->describeBuild(number);
   if (packed.state == kFoundDropped) return std::format("{}, which would have written it, was dropped", build);
 
-  static constexpr std::array kKinds = {"BLAS", "cluster", "template", "object", "KHR acceleration structure"};
+  static constexpr std::array kKinds = {
+      "BLAS", "cluster", "template", "object", "KHR acceleration structure", "partitioned TLAS"};
   const std::string object =
       std::format("{}{} from {}", size != 0 ? std::format("{}-byte ", size) : "", kKinds.at(packed.detail), build);
   switch (packed.state) {

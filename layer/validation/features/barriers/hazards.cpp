@@ -146,7 +146,7 @@ void reportClash(ValidatedDevice& device, const Clash& clash) {
   const bool hasBarrier = later.node.follows(earlier.node, Clock::kAnyStage);
   // An object's last user may have read it or written it, and the barrier for a write serves for both.
   const Side source = {earlier.node, earlier.access,
-                       earlier.writes || (earlier.access == nullptr && earlier.node.role == Node::kClusterBuild)};
+                       earlier.writes || (earlier.access == nullptr && earlier.node.role == Node::kBuild)};
 
   Finding finding = {isDisputed(clash) ? kFaultBarrierForSizes
                      : hasBarrier      ? kFaultBarrierStages

@@ -24,7 +24,8 @@ struct Access {
 /// One submitted command.
 struct Node {
   enum Role : uint8_t {
-    kClusterBuild,
+    /// Of either extension.
+    kBuild,
     /// A transfer, a KHR build, or the check of a TLAS build or a trace.
     kOther,
     kTrace,

@@ -8,16 +8,16 @@
 namespace clasp::validation {
 namespace {
 
-/// Only pairs with a cluster build in them are this layer's business, and a shader only if it comes first.
+/// Only pairs with a build of either extension in them are this layer's business, and a shader only if it comes first.
 bool mayRace(const Node& one, const Node& other) {
   const auto isPartner = [](const Node& build, const Node& partner) {
-    if (partner.role == Node::kShaderProbe) return build.role == Node::kClusterBuild && partner.order < build.order;
-    return build.role == Node::kClusterBuild && (partner.role == Node::kClusterBuild || partner.role == Node::kOther);
+    if (partner.role == Node::kShaderProbe) return build.role == Node::kBuild && partner.order < build.order;
+    return build.role == Node::kBuild && (partner.role == Node::kBuild || partner.role == Node::kOther);
   };
   return isPartner(one, other) || isPartner(other, one);
 }
 
-Stages partnersOf(const Node& node) { return node.role == Node::kClusterBuild ? kAllStages : bitOf(kBuildStage); }
+Stages partnersOf(const Node& node) { return node.role == Node::kBuild ? kAllStages : bitOf(kBuildStage); }
 
 Use useOf(const Access& access) { return {access.extent.address, access.extent.bytes, access.writes}; }
 
@@ -54,7 +54,7 @@ void RaceFinder::writeWatch(Node& node) {
     if (other.isReady) return;
     for (const Use& use : other.declared) watchList_.add(use);
   });
-  if (node.role == Node::kClusterBuild) {
+  if (node.role == Node::kBuild) {
     for (const Standing& each : standing_) watchList_.add(each.use);
   }
   node.standingSeen = standingEdition_;
@@ -161,8 +161,7 @@ void RaceFinder::judge(Node& node) {
     Node& later = node.order < other.order ? other : node;
     if (!clash) {
       for (const Node* each : {&earlier, &later}) whole = whole && (!each->isPartial || each->watchedAll);
-      if (earlier.role == Node::kClusterBuild && earlier.isPartial && earlier.submit != later.submit &&
-          later.serial == 0) {
+      if (earlier.role == Node::kBuild && earlier.isPartial && earlier.submit != later.submit && later.serial == 0) {
         whole = wasWatched(earlier, later) && whole;
       }
       return;

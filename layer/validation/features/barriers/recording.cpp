@@ -183,11 +183,11 @@ void noteCheck(CommandBuffer& buffer, const CheckedCommand& command) {
              .labels = buffer.labels.mark(),
              .handle = command.kind == &kProbeKind ? computeShaderOf(buffer) : 0,
              .start = buffer.part<CheckedCommands>().commands.size() - 1});
-  if (command.kindBuilt == kKindNone) return;
+  if (!command.isBuild() || (command.kindBuilt == kKindNone && !command.buildsTopLevel)) return;
   const auto& self = Barriers::of(buffer.device);
   const Stages awaited = self.usesSeveralQueues ? Stages{0} : trail.tracesAwaited;
   if ((self.tracedAt.load(std::memory_order_relaxed) & ~awaited) != 0)
-    self.device.checks->mayOverlapTraces(buffer, command.number);
+    self.device.checks->mayOverlapTraces(buffer, command);
 }
 
 /// Nothing else on the queue runs between the two looks at the watched memory.

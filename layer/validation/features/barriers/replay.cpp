@@ -65,7 +65,7 @@ Node& RaceFinder::add(size_t queue, Stage stage, Node::Role role, const char* na
 void RaceFinder::addChecked(size_t queue, const CheckedCommand& command, uint64_t shader, std::string_view label) {
   ++checks_;
   if (command.stages == 0) return;
-  const Node::Role role = command.isBuild()      ? Node::kClusterBuild
+  const Node::Role role = command.isBuild()      ? Node::kBuild
                           : command.probesTraces ? Node::kTraceProbe
                           : shader != 0          ? Node::kShaderProbe
                                                  : Node::kOther;
@@ -81,7 +81,7 @@ void RaceFinder::addChecked(size_t queue, const CheckedCommand& command, uint64_
   node.number = build != nullptr ? build->number : command.number;
   node.noun = build != nullptr ? build->noun : command.noun;
   if (command.kind->listMemory != nullptr) command.kind->listMemory(command, node.declared);
-  if (role == Node::kClusterBuild) accuseDispatches(node);
+  if (role == Node::kBuild) accuseDispatches(node);
   if (role == Node::kShaderProbe) suspects.noteProbe(shader, submits_);
   if (role == Node::kOther && node.stage == kBuildStage) lastTopLevelBuild_ = node.order;
 }

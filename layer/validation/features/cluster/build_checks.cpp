@@ -6,7 +6,7 @@
 #include "validation/features/cluster/demand.h"
 #include "validation/features/cluster/description.h"
 #include "validation/features/cluster/diagnosis.h"
-#include "validation/features/cluster/dump/dumps.h"
+#include "validation/features/cluster/dump/cluster_dump.h"
 #include "validation/features/cluster/protocol.h"
 #include "validation/ledger/ledger.h"
 
@@ -21,7 +21,7 @@ void listMemory(const CheckedCommand& command, std::vector<Use>& uses) {
   listDeclaredMemory(command.argumentsAs<BuildArguments>().described, uses);
 }
 
-constexpr CommandKind kBuildKind = {demandOfBuild, amendSite, describeBuild, diagnoseRecords, listMemory};
+constexpr CommandKind kBuildKind = {demandOfBuild, amendSite, describeBuild, diagnoseRecords, listMemory, dumpBuild};
 
 uint32_t kindReadBy(const Operation& operation) {
   if (operation.op == kOpMove) return operation.kind;
@@ -123,7 +123,7 @@ bool recordCheckedBuild(CommandBuffer& buffer, const CommandsInfo& info, const O
     chooseStandIns(arguments);
     planRecords(recorder.before, operation);
     planOutputs(recorder.after, arguments, device);
-    if (dumps != nullptr) dumps->plan(buffer, recorder, arguments);
+    if (dumps != nullptr) planDump(*dumps, buffer, recorder, arguments);
     recorder.commit(arguments);
 
     const bool drops = device.settings.dropInvalidBuilds;

@@ -1,6 +1,6 @@
 #include "validation/features/cluster/build_rules.h"
 
-#include "validation/features/cluster/pointer_rules.h"
+#include "validation/engine/pointer_rules.h"
 #include "vk/registry.h"
 
 namespace clasp::validation {
@@ -82,18 +82,6 @@ void decodeTriangleInput(Operation& operation, const VkClusterAccelerationStruct
 }
 
 }  // namespace
-
-void checkCommandBuffer(const CommandBuffer& buffer, const DeviceFacts& facts, Findings& findings) {
-  const RecordingState& state = buffer.state;
-  if (!facts.featureEnabled) findings.add(kFaultBuildFeature);
-  if ((buffer.queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) {
-    findings.add(kFaultQueueFamily, buffer.queueFamily, buffer.queueFlags);
-  }
-  if (!state.recording) return findings.add(kFaultNotRecording);
-  if (state.inRenderPass) findings.add(kFaultInRenderPass);
-  if (state.suspended) findings.add(kFaultSuspended);
-  if (state.inVideoCoding) findings.add(kFaultInVideoCoding);
-}
 
 void checkCommandsHeader(const CommandsInfo& info, const DeviceFacts& facts, Findings& findings) {
   constexpr HeaderRules kHeader = {VK_STRUCTURE_TYPE_CLUSTER_ACCELERATION_STRUCTURE_COMMANDS_INFO_NV,

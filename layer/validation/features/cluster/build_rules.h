@@ -12,8 +12,6 @@ namespace clasp::validation {
 
 using CommandsInfo = VkClusterAccelerationStructureCommandsInfoNV;
 
-void checkCommandBuffer(const CommandBuffer& buffer, const DeviceFacts& facts, Findings& findings);
-
 /// Correct programs usually have no ray tracing pipeline bound.
 inline void checkBoundPipeline(VkPipeline bound, const Pipelines& pipelines, Findings& findings) {
   if (bound == VK_NULL_HANDLE) return;

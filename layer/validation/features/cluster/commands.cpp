@@ -1,91 +1,31 @@
 // The extension's two commands.
-#include <algorithm>
-
+#include "validation/engine/pointer_rules.h"
 #include "validation/features/cluster/build_checks.h"
-#include "validation/features/cluster/dump/dumps.h"
-#include "validation/features/cluster/pointer_rules.h"
 #include "validation/features/cluster/query_rules.h"
 #include "validation/features/cluster/size_cache.h"
-#include "validation/ledger/ledger.h"
 
 namespace clasp::validation {
 namespace {
 
-using SizesInfo = VkAccelerationStructureBuildSizesInfoKHR;
 constexpr const char* kQueryName = "vkGetClusterAccelerationStructureBuildSizesNV";
-constexpr const char* kWithheld = "The call was not forwarded to the driver.";
-constexpr const char* kWithheldAndZeroed =
-    "The call was not forwarded to the driver, and its output sizes were zeroed.";
-
 struct ClusterCommands : Feature<ClusterCommands, ValidatedDevice> {
   explicit ClusterCommands(ValidatedDevice& host);
 
   std::atomic<uint32_t> largestQuery{0};
 };
 
-/// A dead handle belongs to no instance, so each one that uses the extension hears of it.
-[[gnu::cold]] void reportDeadHandle(uint32_t fault, const void* handle, const char* command, const char* consequence) {
-  attempt([&] {
-    std::vector<Reporter*> told;
-    Device::forEach([&](Device& device) {
-      auto* validated = dynamic_cast<ValidatedDevice*>(&device);
-      if (validated != nullptr && !std::ranges::contains(told, &validated->reporter))
-        told.push_back(&validated->reporter);
-    });
-    const Finding finding = {fault, {handleBits(handle)}};
-    for (Reporter* reporter : told) reporter->report({&finding, 1}, {.command = command, .consequence = consequence});
-  });
-}
-
-void zeroSizes(SizesInfo* sizes) {
-  if (os::canWrite(sizes)) sizes->accelerationStructureSize = sizes->updateScratchSize = sizes->buildScratchSize = 0;
-}
-
-[[gnu::cold]] bool reportQuery(ValidatedDevice& device, const Findings& findings, const SizesInfo* sizes) {
-  return device.report(findings, [&] {
-    Site site = device.siteOf(kQueryName);
-    site.inputPath = "pInfo->";
-    if (findings.withheld()) site.consequence = os::canWrite(sizes) ? kWithheldAndZeroed : kWithheld;
-    return site;
-  });
-}
-
-void noteQuery(ClusterCommands& self, uint32_t count) {
-  uint32_t largest = self.largestQuery.load(std::memory_order_relaxed);
-  while (count > largest && !self.largestQuery.compare_exchange_weak(largest, count)) continue;
-}
-
 VKAPI_ATTR void VKAPI_CALL GetClusterAccelerationStructureBuildSizesNV(VkDevice handle, const InputInfo* input,
                                                                        SizesInfo* sizes) {
-  Device* found = Device::find(handleBits(handle));
-  if (found == nullptr || found->handle != handle || !found->usesClusters) [[unlikely]] {
-    reportDeadHandle(kFaultQueryDevice, handle, kQueryName, kWithheldAndZeroed);
-    return zeroSizes(sizes);
-  }
-  auto& device = static_cast<ValidatedDevice&>(*found);
+  ValidatedDevice* found = deviceForQuery(handle, kFaultQueryDevice, kQueryName, sizes);
+  if (found == nullptr) return;
+  ValidatedDevice& device = *found;
   Findings findings;
   checkSizeQuery(input, sizes, device.facts, findings);
   device.tallies.add(&Tally::queries);
-  if (findings.count() != 0 && reportQuery(device, findings, sizes)) return zeroSizes(sizes);
+  if (findings.count() != 0 && reportQuery(device, kQueryName, findings, sizes)) return;
   auto& self = ClusterCommands::of(device);
-  noteQuery(self, input->maxAccelerationStructureCount);
+  raiseTo(self.largestQuery, input->maxAccelerationStructureCount);
   self.next.GetClusterAccelerationStructureBuildSizesNV(handle, input, sizes);
-}
-
-/// The handle is dead, unless the layer once ran out of memory and has been missing command buffers since.
-[[gnu::cold]] void buildInUnknownBuffer(VkCommandBuffer handle, const CommandsInfo* info) {
-  bool anyMissing = false;
-  Device::forEach([&](Device& live) {
-    anyMissing = anyMissing || (live.usesClusters && !static_cast<TrackedDevice&>(live).commandPools.isComplete());
-  });
-  const bool readable = anyMissing && os::canRead(reinterpret_cast<const uintptr_t*>(handle));
-  auto* device = dynamic_cast<ValidatedDevice*>(readable ? Device::find(dispatchKey(handle)) : nullptr);
-  if (device == nullptr || device->commandPools.isComplete()) {
-    return reportDeadHandle(kFaultBuildHandle, handle, kBuildName, kWithheld);
-  }
-  device->noteGap(kGapFailure, kBuildName);
-  if (device->checks != nullptr) Ledger::of(*device).doubts.openForever();
-  ClusterCommands::of(*device).next.CmdBuildClusterAccelerationStructureIndirectNV(handle, info);
 }
 
 /// The rules that need the command to be interpretable. Returns the operands that broke one.
@@ -120,7 +60,10 @@ JudgedBuild judgeBuild(const CommandBuffer& buffer, const CommandsInfo* info) {
   const ValidatedDevice& device = ValidatedDevice::of(buffer);
   JudgedBuild judged;
   auto& [findings, operation, verdict] = judged;
-  checkCommandBuffer(buffer, device.facts, findings);
+  if (!device.facts.featureEnabled) findings.add(kFaultBuildFeature);
+  checkCommandBuffer(buffer,
+                     {kFaultQueueFamily, kFaultNotRecording, kFaultInRenderPass, kFaultSuspended, kFaultInVideoCoding},
+                     findings);
   if (checkPointer(kFaultBuildInfo, info, findings)) {
     checkCommandsHeader(*info, device.facts, findings);
     const size_t beforeInput = findings.count();
@@ -132,11 +75,7 @@ JudgedBuild judgeBuild(const CommandBuffer& buffer, const CommandsInfo* info) {
     }
   }
   // A bound pipeline has no bearing on whether the build is safe.
-  verdict.findings = static_cast<uint32_t>(findings.count());
-  for (const Finding& finding : findings.list()) {
-    if (verdict.fatal != nullptr || finding.maybeNewer || !device.reporter.isFatal(finding.fault, false)) continue;
-    verdict.fatal = faultInfo(finding.fault).rule.id;
-  }
+  verdict = verdictOf(device, findings, verdict.blamedOperands);
   checkBoundPipeline(buffer.state.rayTracingPipeline, device.pipelines, findings);
   return judged;
 }
@@ -161,17 +100,15 @@ VKAPI_ATTR void VKAPI_CALL CmdBuildClusterAccelerationStructureIndirectNV(VkComm
                                                                           const CommandsInfo* info) {
   CommandBuffer* buffer = CommandBuffer::find(handle);
   if (buffer == nullptr) [[unlikely]] {
-    return buildInUnknownBuffer(handle, info);
+    const ValidatedDevice* untracked = deviceOfUnknownBuffer(handle, kFaultBuildHandle, kBuildName);
+    if (untracked != nullptr)
+      ClusterCommands::of(*untracked).next.CmdBuildClusterAccelerationStructureIndirectNV(handle, info);
+    return;
   }
-  ValidatedDevice& device = ValidatedDevice::of(*buffer);
+  const ValidatedDevice& device = ValidatedDevice::of(*buffer);
   const JudgedBuild judged = judgeBuild(*buffer, info);
-  const bool drops = judged.verdict.fatal != nullptr && device.checks != nullptr && device.settings.dropInvalidBuilds;
-  device.tallies.add(&Tally::buildsRecorded);
-  const bool skips = device.report(judged.findings, [&] {
-    Site site = device.siteOf(kBuildName, *buffer, buffer->labels.mark());
-    site.consequence = judged.findings.withheld() ? kWithheld : drops ? "The build was dropped." : nullptr;
-    return site;
-  });
+  const bool drops = dropsOnHost(device, judged.verdict);
+  const bool skips = reportBuild(*buffer, kBuildName, "pCommandInfos->input.", judged.findings, drops);
   if (!skips) forwardBuild(*buffer, info, judged, drops);
 }
 
@@ -183,9 +120,6 @@ ClusterCommands::ClusterCommands(ValidatedDevice& host) : Feature(host) {
 
 }  // namespace
 
-void startCluster(ValidatedDevice& device) {
-  device.require<ClusterCommands>();
-  startDumps(device);
-}
+void startCluster(ValidatedDevice& device) { device.require<ClusterCommands>(); }
 
 }  // namespace clasp::validation

@@ -1,7 +1,8 @@
 #include "validation/features/cluster/input_rules.h"
 
+#include "validation/engine/flag_rules.h"
+#include "validation/engine/pointer_rules.h"
 #include "validation/features/cluster/operation.h"
-#include "validation/features/cluster/pointer_rules.h"
 #include "vk/registry.h"
 
 namespace clasp::validation {
@@ -24,21 +25,6 @@ constexpr HeaderRules kTrianglesHeader = {VK_STRUCTURE_TYPE_CLUSTER_ACCELERATION
   findings.add(fault, value);
   findings.excuseIf(facts.newerThanRegistry);
   return !facts.newerThanRegistry;
-}
-
-[[gnu::cold]] void rejectFlags(uint32_t flags, const DeviceFacts& facts, Findings& findings) {
-  uint32_t unknown = flags & ~facts.validBuildFlags;
-  for (const registry::Enumerant& flag : registry::buildFlags()) {
-    if ((unknown & flag.value) == 0) continue;
-    unknown ^= flag.value;
-    findings.add(kFaultFlagsDisabled, flags, flag.value);
-    findings.addText(flag.providers);
-    // A newer extension may have adopted the bit, as KHR ones do from EXT.
-    findings.excuseIf(facts.newerThanRegistry);
-  }
-  if (unknown == 0) return;
-  findings.add(kFaultFlagsUnknown, flags, unknown, facts.validBuildFlags);
-  findings.excuseIf(facts.newerThanRegistry);
 }
 
 [[gnu::cold]] void rejectVertexFormat(uint32_t format, const DeviceFacts& facts, Findings& findings) {
@@ -100,7 +86,8 @@ bool checkOpInput(const Structure* input, uint32_t op, uint32_t pointerFault, co
 
 bool checkInput(const InputInfo& input, const DeviceFacts& facts, Findings& findings) {
   checkHeader(input, kInputHeader, facts, findings);
-  if ((input.flags & ~facts.validBuildFlags) != 0) rejectFlags(input.flags, facts, findings);
+  if ((input.flags & ~facts.validBuildFlags) != 0)
+    rejectFlags(kFaultFlagsUnknown, kFaultFlagsDisabled, input.flags, facts, findings);
   const uint32_t mode = bitsOf(input.opMode);
   if (mode > kModeSizes) rejectEnum(kFaultOpMode, registry::opModes(), mode, facts, findings);
 
@@ -121,9 +108,7 @@ bool checkInput(const InputInfo& input, const DeviceFacts& facts, Findings& find
 }
 
 void checkInputChoices(const InputInfo& input, const DeviceFacts& facts, Findings& findings) {
-  constexpr uint32_t kPreferences = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR |
-                                    VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
-  if ((input.flags & kPreferences) == kPreferences) findings.add(kFaultFlagsConflict, kPreferences);
+  checkPreferences(input.flags, findings);
   if (bitsOf(input.opType) < kOpCluster) return;
   const auto& triangles = *input.opInput.pTriangleClusters;
   if (triangles.maxGeometryIndexValue > facts.limits.maxClusterGeometryIndex) {

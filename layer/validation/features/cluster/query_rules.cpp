@@ -1,6 +1,6 @@
 #include "validation/features/cluster/query_rules.h"
 
-#include "validation/features/cluster/pointer_rules.h"
+#include "validation/engine/pointer_rules.h"
 
 namespace clasp::validation {
 
@@ -10,13 +10,7 @@ void checkSizeQuery(const InputInfo* input, const VkAccelerationStructureBuildSi
   if (checkPointer(kFaultQueryInfo, input, findings) && checkInput(*input, facts, findings)) {
     checkInputChoices(*input, facts, findings);
   }
-
-  constexpr uint32_t kSizesType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR;
-  if (!os::canWrite(sizes)) {
-    rejectPointer(kFaultQuerySizes, sizes, alignof(VkAccelerationStructureBuildSizesInfoKHR), kUnwritable, 0, findings);
-  } else if (bitsOf(sizes->sType) != kSizesType) {
-    findings.add(kFaultQuerySizesType, bitsOf(sizes->sType), kSizesType);
-  }
+  checkSizesPointer(kFaultQuerySizes, kFaultQuerySizesType, sizes, findings);
 }
 
 }  // namespace clasp::validation

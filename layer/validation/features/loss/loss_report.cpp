@@ -89,11 +89,10 @@ std::string LossReport::describeBuilds(std::span<const Execution> unfinished) co
 
   std::string text = "The device was lost. ";
   if (running + waiting + withFindings_ == 0) {
-    text += std::format("Every cluster build that was checked ({}) had finished and was clean.", finished_);
+    text += std::format("Every build that was checked ({}) had finished and was clean.", finished_);
   } else {
-    text += std::format(
-        "Of the cluster builds, {} had finished ({} with findings), {} were running and {} had not started.", finished_,
-        withFindings_, running, waiting);
+    text += std::format("Of the builds, {} had finished ({} with findings), {} were running and {} had not started.",
+                        finished_, withFindings_, running, waiting);
   }
   if (device.tallies.hasGaps()) text += " Some work went unchecked: see CLASP-checks-incomplete.";
   return text + listed;

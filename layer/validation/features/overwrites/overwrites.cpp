@@ -39,8 +39,9 @@ void recordWrites(CommandBuffer& buffer, std::span<Write> writes, Recorder& reco
   for (Write& write : writes) {
     write.firstStripe = arguments.stripes;
     arguments.stripes += static_cast<uint32_t>(divideUp<uint64_t>(write.bytes, kWriteStripeBytes));
-    structures += write.isStructure;
-    structureBytes += write.isStructure * write.bytes;
+    if (write.isStructure == 0) continue;
+    ++structures;
+    structureBytes += write.bytes;
   }
   ValidatedDevice& device = ValidatedDevice::of(buffer);
   arguments.ledgerBytes = structureBytes / 64 + structures * Ledger::kLoneObjectBytes;

@@ -14,7 +14,7 @@ struct Write {
   uint32_t firstStripe;  // Counts those of the writes before it.
   uint32_t number;
   uint32_t cause;
-  uint32_t isStructure;  // It leaves a KHR acceleration structure there.
+  uint32_t isStructure;  // 1 if it leaves a KHR acceleration structure there, or 2 if that is known to be a TLAS.
 };
 
 struct WriteArguments {

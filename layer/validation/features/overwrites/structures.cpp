@@ -7,17 +7,17 @@ namespace {
 
 using StructureInfo = VkAccelerationStructureBuildGeometryInfoKHR;
 
-void noteStructure(const CommandBuffer& buffer, const char* command, AddressRange range) {
+void noteStructure(const CommandBuffer& buffer, const char* command, AddressRange range, bool isTopLevel = false) {
   if (range.address == 0) return;
   Overwrites::add(buffer, {.address = range.address,
                            .bytes = range.size,
                            .number = Overwrites::of(buffer.device).number(buffer, command),
                            .cause = kByWrite,
-                           .isStructure = 1});
+                           .isStructure = isTopLevel ? 2U : 1U});
 }
 
 void noteBuild(const CommandBuffer& buffer, const StructureRange& used) {
-  if (used.role == StructureRange::kDestination) noteStructure(buffer, used.command, used.range);
+  if (used.role == StructureRange::kDestination) noteStructure(buffer, used.command, used.range, used.isTopLevel);
   if (used.role != StructureRange::kScratch || !buffer.device.buffers.mayHoldObjects(used.range.address)) return;
   Overwrites::add(buffer, {.address = used.range.address,
                            .bytes = used.range.size,

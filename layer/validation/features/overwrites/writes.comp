@@ -36,7 +36,7 @@ void main() {
     stripe.size = size;
     stripe.array = arrayFor(kKindOrdinary, size);
     overwrite(stripe);
-    Entry entry = Entry(0u, size, VIEW.serial, write.number, 0u, shapeOf(kKindOrdinary, 0u, 0u), 0u, 0u);
+    Entry entry = Entry(0u, size, VIEW.serial, write.number | (write.isStructure == 2u ? kIsTopLevel << kNumberBits : 0u), 0u, shapeOf(kKindOrdinary, 0u, 0u), 0u, 0u);
     if (stripe.effect == kReplaces && !enter(stripe, entry)) {
       noteGap(kGapBudget);
       doubt(write.address, 1u);

@@ -77,7 +77,6 @@ void TopLevelChecks::hookBuilds() {
       CLASP_UNSEEN(CmdCopyAccelerationStructureKHR, kCopied),
       CLASP_UNSEEN(CmdCopyMemoryToAccelerationStructureKHR, kDeserialized),
       CLASP_UNSEEN(CmdBuildAccelerationStructureNV, kForeignBuild),
-      CLASP_UNSEEN(CmdBuildPartitionedAccelerationStructuresNV, kForeignBuild),
       CLASP_UNSEEN(BuildAccelerationStructuresKHR, kForeignBuild),
       CLASP_UNSEEN(CopyAccelerationStructureKHR, kForeignBuild),
       CLASP_UNSEEN(CopyMemoryToAccelerationStructureKHR, kForeignBuild),

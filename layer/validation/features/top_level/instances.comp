@@ -19,22 +19,6 @@ bool isOrdinary(Occupant found, uint64_t address) {
   return found.state != kFoundKilled || causeOf(found.entry) > kByOutputArray;
 }
 
-/// Many instances may share a BLAS, whose clusters need only one look for each TLAS.
-void queueMembers(Occupant found, uint index, uint slot) {
-  // A move gives an entry a new clock, which then says nothing about its clusters.
-  bool unmoved = found.entry.state >> 2u == found.entry.origin << 2u >> 2u;
-  if (unmoved && isUndisturbed(found.entry.origin, found.entry.clock, VIEW.clusterDeath)) {
-    if (!isTrace() && COMMAND.footprint != 0u && found.entry.reader != VIEW.serial) markRead(found);
-    return;
-  }
-  uint visit = isTrace() ? mix32(VIEW.serial, slot) | 0x80000000u : VIEW.serial;
-  if (found.entry.reader == visit || atomicExchange(Word(found.cell + kReaderOffset).value, visit) == visit) return;
-  if (scaleOf(found.entry) == 0u) noteGap(kGapHistory);
-  if (unitsOf(found.entry) == 0u) return;
-  addToTotal(0u, unitsOf(found.entry));
-  addItems(Item(found.start, scaleOf(found.entry), unitsOf(found.entry), index, 0u, uint[](found.entry.origin, slot)));
-}
-
 /// Returns what the instance makes the TLAS's content.
 uint judgeInstance(TopLevel known, uint slot, uint index) {
   currentRecord = index;
@@ -64,7 +48,7 @@ uint judgeInstance(TopLevel known, uint slot, uint index) {
     if (isTrace() && isIntact(found, kKindBottomLevel) && found.entry.origin != origin) found.state = kFoundRebuilt;
     if (isIntact(found, kKindBottomLevel)) {
       // No ray reaches an instance whose mask is 0.
-      if (visible) queueMembers(found, index, slot);
+      if (visible) queueMembers(found, index, slot, isTrace() ? mix32(VIEW.serial, slot) | 0x80000000u : VIEW.serial);
       if (visible) content = kTopLevelClusters;
       origin = found.entry.origin;
       if (!isTrace()) {

@@ -16,11 +16,9 @@ shared uint64_t groupAddress;
 
 /// An item's notes are the BLAS's origin and the slot of its TLAS.
 void judgeMember(Item item, uint index) {
-  uint64_t address = packUint2x32(loadUnit(item.address, item.stride, index));
-  if (address == 0u) return;
-  Occupant found = examine(address, kKindCluster, 1u);
-  if (isIntact(found, kKindCluster) && found.entry.origin <= item.notes[0]) return;
-  if (isIntact(found, kKindCluster)) found.state = kFoundRebuilt;
+  uint64_t address;
+  Occupant found;
+  if (isMemberIntact(item, index, address, found)) return;
   currentRecord = item.record;
   if (isProbe()) {
     noteIfSuspect(found, kInstanceMember, index, address, item.notes[1]);
@@ -57,6 +55,10 @@ void concludeProbe() {
   for (uint slot = laneIndex(); slot < TOP_LEVELS.used; slot += kGroupSize) {
     if (TOP_LEVELS.slots[slot].content == kTopLevelUnbuilt) continue;
     bool spoilt = (atomicAnd(TOP_LEVELS.slots[slot].verdicts, ~kFoundStale) & kFoundStale) != 0u;
+    if (TOP_LEVELS.slots[slot].builder == ARGUMENTS.suspect) {
+      spoilt = true;
+      claimTouch(kFirstObjectTouch, Touch(TOP_LEVELS.slots[slot].address, uint64_t(1u), kTracedTopLevel, kNoRecord, 0u, 0u));
+    }
     atomicOr(groupSurvey, spoilt ? kSomeStale : kSomeNotStale);
   }
   barrier();

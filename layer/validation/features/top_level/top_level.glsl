@@ -3,10 +3,10 @@
 #include "validation/ledger/ledger.glsl"
 #include "validation/ledger/history.glsl"
 #include "validation/engine/items.glsl"
+#include "validation/ledger/members.glsl"
 #include "validation/features/top_level/protocol.h"
 
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer ArgumentsRef { TopLevelArguments value; };
-layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer TableRef { TopLevelTable value; };
 
 #define ARGUMENTS ArgumentsRef(commandAddress + kOwnArgumentsOffset).value
 #define TOP_LEVELS TableRef(ARGUMENTS.table).value
@@ -26,9 +26,6 @@ bool isProbe() { return ARGUMENTS.suspect != 0u; }
 
 /// The host leaves a probe with no horizon if every trace is ordered before the build.
 bool startTopLevelPass() { return startLedgerPass() && (!isProbe() || EARLIER_WORK.horizon != 0u); }
-
-/// Whether nothing that could be in an object has died since it was built or looked at.
-bool isUndisturbed(uint serial, uint clock, uint death) { return death <= serial && VIEW.lastRelease <= clock; }
 
 bool isKnownGood(TopLevel known) {
   bool undisturbed = isUndisturbed(known.lookedAt, known.clockThen, max(VIEW.clusterDeath, VIEW.bottomLevelDeath));

@@ -14,10 +14,7 @@ Demand demandOfTopLevel(ValidatedDevice& device, const CheckedCommand& command) 
   const auto arguments = command.argumentsAs<TopLevelArguments>();
   const uint64_t instances =
       arguments.isTrace != 0 ? TopLevelChecks::of(device).topLevels.instances() : arguments.count;
-  // Every reference that could be looked at is in the ledger, or is about to be.
-  const uint64_t units = (Ledger::of(device).capacityBytes() + device.checks->monitor.ledgerDemand() +
-                          Ledger::shadowOf(device.buffers.totals().objectBytes)) /
-                         sizeof(uint64_t);
+  const uint64_t units = Ledger::of(device).mostFacts();
   const uint64_t facts =
       arguments.isTrace != 0 ? 0 : instances * kUnitsPerInstance * sizeof(uint64_t) + Ledger::kLoneObjectBytes;
   return {(instances + units / kElementsPerItem + 1) * kItemBytes, facts, Ledger::ceilingFor(device.buffers.totals())};
@@ -37,14 +34,13 @@ constexpr CommandKind kTopLevelKind = {demandOfTopLevel, amendSite};
 
 }  // namespace
 
-TopLevelChecks::TopLevelChecks(ValidatedDevice& host) : Feature(host), topLevels(GpuContext::of(host).memory) {
+TopLevelChecks::TopLevelChecks(ValidatedDevice& host) : Feature(host), topLevels(Ledger::of(host).topLevels) {
   device.objectDestroyed.subscribe([this](VkObjectType type, uint64_t object) {
     if (type == VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR) topLevels.remove(object);
   });
-  device.checks->mayOverlapTraces.subscribe([this](CommandBuffer& buffer, uint32_t build) {
+  device.checks->mayOverlapTraces.subscribe([this](CommandBuffer& buffer, const CheckedCommand& build) {
     if (topLevels.instances() == 0) return;
-    record(buffer, "vkCmdBuildClusterAccelerationStructureIndirectNV", kBuildAccess.stages,
-           {.isTrace = 1, .suspect = build});
+    record(buffer, build.name, kBuildAccess.stages, {.isTrace = 1, .suspect = build.number});
   });
   hookBuilds();
   hookTraces();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "validation/features/top_level/top_levels.h"
+#include "validation/features/top_level/protocol.h"
 #include "validation/ledger/ledger.h"
 
 namespace clasp::validation {
@@ -14,7 +14,7 @@ class TopLevelChecks : public Feature<TopLevelChecks, ValidatedDevice> {
   bool record(CommandBuffer& buffer, const char* name, VkPipelineStageFlags stages, TopLevelArguments arguments,
               VkAccelerationStructureKHR built = VK_NULL_HANDLE) noexcept;
 
-  TopLevels topLevels;
+  TopLevels& topLevels;
 
  private:
   void hookBuilds();

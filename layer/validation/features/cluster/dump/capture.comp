@@ -5,12 +5,11 @@
 #include "validation/features/cluster/shaders/records.glsl"
 #include "validation/features/cluster/shaders/template_facts.glsl"
 #include "validation/features/cluster/dump/protocol.h"
+#include "validation/dump/area.glsl"
 
-layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer AreaRef { CaptureArea value; };
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer CapturedRef { CapturedRecord value; };
 layout(buffer_reference, std430, buffer_reference_align = 16) coherent buffer LiveResolvedRef { Resolved value; };
 
-#define AREA AreaRef(ARGUMENTS.dumpArea).value
 #define LIVE_RESOLVED LiveResolvedRef(workAddress + kOwnWorkOffset).value
 #define CAPTURE AREA.directory[RESOLVED.capture % kMostCaptures]
 
@@ -37,25 +36,14 @@ uint orIfZero(uint value, uint otherwise) { return value != 0u ? value : otherwi
 void choose() {
   bool found = LIVE_COMMAND.sums.findings != RESOLVED.findingsBefore || WORK.findings != 0u;
   if (RESOLVED.capture != kNone || (ARGUMENTS.dumps != kDumpAlways && !found)) return;
-  uint room = AREA.bytes - min(AREA.used, AREA.bytes);
-  // One build must leave room for others.
-  uint share = min(room, AREA.bytes / 4u);
+  uint share = captureRoom();
   uint records = min(RESOLVED.readableRecords, share / kCapturedRecordBytes);
   uint64_t wanted = hasPayload() ? total(kPrimitiveTotal) * elementWords() : uint64_t(0u);
   uint words = uint(min(wanted, uint64_t((share - records * kCapturedRecordBytes) / 4u))) & ~1u;
   uint bytes = records * kCapturedRecordBytes + 4u * words;
-  bool fits = AREA.captures < kMostCaptures && (records != 0u || RESOLVED.readableRecords == 0u);
-  uint offset = fits ? atomicAdd(AREA.used, bytes) : 0u;
-  uint slot = fits && offset + bytes <= AREA.bytes ? atomicAdd(AREA.captures, 1u) : kMostCaptures;
-  LIVE_RESOLVED.capture = min(slot, kMostCaptures);
+  LIVE_RESOLVED.capture =
+      openCapture(Capture(RESOLVED.address, 0u, 0u, 0u, RESOLVED.count, RESOLVED.readableRecords, records, bytes, 0u));
   LIVE_RESOLVED.payloadTaken = 0u;
-  if (slot >= kMostCaptures) {
-    atomicAdd(AREA.refused, 1u);
-  } else {
-    AREA.directory[slot] = Capture(RESOLVED.address, offset, COMMAND.number, LIVE_COMMAND.sums.started, RESOLVED.count,
-                                   RESOLVED.readableRecords, records, words, 0u);
-  }
-  memoryBarrierBuffer();
 }
 
 CapturedRef capturedAt(uint index) {
@@ -109,7 +97,7 @@ void captureRecord(uint index) {
   if (!hasPayload()) return;
   uint clusterId;
   Source source = sourceOf(clusterId);
-  uint room = groupCapture.payloadWords;
+  uint room = (groupCapture.bytes - groupCapture.records * kCapturedRecordBytes) / 4u;
   if (source.elements <= room / elementWords() && LIVE_RESOLVED.payloadTaken <= room) {
     uint words = source.elements * elementWords();
     uint first = atomicAdd(LIVE_RESOLVED.payloadTaken, words);
@@ -193,6 +181,7 @@ void captureOutputs() {
 
 void main() {
   bool runs = startLedgerPass();
+  areaAddress = ARGUMENTS.dumpArea;
   if (kVariant == kChooseBefore || kVariant == kChooseAfter) {
     if (runs && laneIndex() == 0u) choose();
     return;

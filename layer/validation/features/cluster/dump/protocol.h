@@ -2,6 +2,7 @@
 #ifndef CLASP_VALIDATION_FEATURES_CLUSTER_DUMP_PROTOCOL_H
 #define CLASP_VALIDATION_FEATURES_CLUSTER_DUMP_PROTOCOL_H
 
+#include "validation/dump/protocol.h"
 #include "validation/features/cluster/protocol.h"
 
 CLASP_SHARED_BEGIN(clasp::validation)
@@ -12,11 +13,6 @@ const uint32_t kCaptureBefore = 1u;
 const uint32_t kChooseAfter = 2u;
 const uint32_t kCaptureAfter = 3u;
 
-// Which executions of a build are dumped.
-const uint32_t kDumpWithFindings = 1u;
-const uint32_t kDumpAlways = 2u;
-
-const uint32_t kMostCaptures = 256u;
 const uint32_t kRecordWords = 18u;
 const uint32_t kNoPayload = 0xFFFFFFFFu;
 
@@ -37,32 +33,6 @@ const uint32_t kGeometryWord = 1u;
 const uint32_t kFirstIndexWord = 2u;
 const uint32_t kFirstPositionWord = 5u;
 const uint32_t kTriangleWords = 14u;
-
-// How far a capture has got.
-const uint32_t kHasInputs = 1u;
-const uint32_t kHasOutputs = 2u;
-
-/// One execution. Its records and then its payload follow each other at `offset`.
-struct Capture {
-  uint64_t address[kOperandCount];
-  uint32_t offset;
-  uint32_t number;
-  uint32_t execution;
-  uint32_t count;
-  uint32_t readable;
-  uint32_t records;
-  uint32_t payloadWords;
-  uint32_t state;
-};
-
-/// The start of the device's memory for dumps, which is never reused.
-struct CaptureArea {
-  uint32_t bytes;
-  uint32_t used;
-  uint32_t captures;
-  uint32_t refused;
-  Capture directory[kMostCaptures];
-};
 
 CLASP_SHARED_END
 

@@ -1,8 +1,5 @@
 #include "validation/features/cluster/dump/record_lines.h"
 
-#include <nlohmann/json.hpp>
-
-#include <format>
 #include <ranges>
 
 #include "validation/features/cluster/description.h"
@@ -10,10 +7,6 @@
 
 namespace clasp::validation {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-constexpr int kDumpVersion = 1;
 
 struct Member {
   const char* name;
@@ -54,25 +47,13 @@ Json geometryOf(uint32_t word) {
           {"geometryFlags", view[kGeometryFlagsField]}};
 }
 
-Json namesOf(const std::vector<Label>& labels) {
-  Json names = Json::array();
-  for (const Label& label : labels | std::views::reverse) names.push_back(label.name);
-  return names;
-}
-
 class Lines {
  public:
-  Lines(const CapturedBuild& build, const Site& site) : build_(build), operation_(build.operation), site_(site) {}
+  Lines(const CapturedBuild& build, const DumpFile& file) : build_(build), operation_(build.operation), file_(file) {}
 
   Json header() const {
     const Capture& capture = build_.capture;
-    Json line = {{"version", kDumpVersion},
-                 {"event", "build"},
-                 {"build", capture.number},
-                 {"execution", capture.execution},
-                 {"labels", namesOf(site_.labels)},
-                 {"queue_labels", namesOf(site_.queueLabels)},
-                 {"record_type", recordName(operation_.op)},
+    Json line = {{"record_type", recordName(operation_.op)},
                  {"input", input()},
                  {"addressResolutionFlags", operation_.indirect}};
     const std::array strides = {
@@ -84,10 +65,6 @@ class Lines {
       if (operand >= kAddressArray && operand <= kRecordArray) member["stride"] = strides.at(operand);
       if ((operation_.indirect >> operand & 1) != 0) member["target"] = address(capture.address[operand]);
     }
-    line["count"] = capture.count;
-    line["finished"] = capture.state == kHasOutputs;
-    line["records_unreadable"] = capture.count - capture.readable;
-    line["records_cut"] = capture.readable - capture.records;
     line["contents_cut"] = build_.cutPayloads();
     return line;
   }
@@ -108,16 +85,7 @@ class Lines {
   }
 
  private:
-  Json address(uint64_t value) const {
-    if (value == 0) return nullptr;
-    Json place = {{"address", std::format("{:#x}", value)}, {"buffer", nullptr}};
-    const std::optional<AddressOwner> owner = site_.directory->ownerOf(value, 0);
-    if (!owner) return place;
-    place["buffer"] = owner->buffer.name.empty() ? describe(owner->buffer) : owner->buffer.name;
-    place["offset"] = owner->offset;
-    if (owner->state != AddressOwner::kLive) place["released"] = true;
-    return place;
-  }
+  Json address(uint64_t value) const { return file_.address(value); }
 
   Json input() const {
     Json input = {{"maxAccelerationStructureCount", operation_.maxCount},
@@ -185,19 +153,15 @@ class Lines {
 
   const CapturedBuild& build_;
   const Operation& operation_;
-  const Site& site_;
+  const DumpFile& file_;
 };
 
 }  // namespace
 
-void writeRecordLines(std::ostream& out, const CapturedBuild& build, const Site& site) {
-  // Names and labels are the program's own bytes, and need not be UTF-8.
-  const auto write = [&](const Json& line) {
-    out << line.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
-  };
-  const Lines lines(build, site);
-  write(lines.header());
-  for (size_t i = 0; i < build.records.size(); ++i) write(lines.record(i));
+void writeRecordLines(DumpFile& file, const CapturedBuild& build) {
+  const Lines lines(build, file);
+  file.writeHeader(lines.header());
+  for (size_t i = 0; i < build.records.size(); ++i) file.write(lines.record(i));
 }
 
 }  // namespace clasp::validation

@@ -1,13 +1,11 @@
-// A captured build as JSON Lines. docs/dump-format.md describes them.
+// A captured cluster build as JSON Lines. docs/dump-format.md describes them.
 #pragma once
 
-#include <ostream>
-
+#include "validation/dump/dump_file.h"
 #include "validation/features/cluster/dump/captured_build.h"
-#include "validation/report/message.h"
 
 namespace clasp::validation {
 
-void writeRecordLines(std::ostream& out, const CapturedBuild& build, const Site& site);
+void writeRecordLines(DumpFile& file, const CapturedBuild& build);
 
 }  // namespace clasp::validation

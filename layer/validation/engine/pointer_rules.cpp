@@ -1,4 +1,4 @@
-#include "validation/features/cluster/pointer_rules.h"
+#include "validation/engine/pointer_rules.h"
 
 #include "vk/registry.h"
 

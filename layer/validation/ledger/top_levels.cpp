@@ -1,4 +1,4 @@
-#include "validation/features/top_level/top_levels.h"
+#include "validation/ledger/top_levels.h"
 
 #include <algorithm>
 #include <atomic>
@@ -55,11 +55,25 @@ uint32_t TopLevels::slotOf(uint64_t structure, uint32_t instances) {
 
 void TopLevels::remove(uint64_t structure) noexcept {
   const std::lock_guard lock(mutex_);
-  if (const auto node = slots_.extract(structure)) {
-    store(node.mapped().index, kTopLevelUnbuilt);
-    vacant_.push_back(node.mapped().index);
-    instances_ -= node.mapped().instances;
+  if (const auto node = slots_.extract(structure)) vacate(node.mapped());
+}
+
+void TopLevels::removePartitioned(VkDeviceAddress start, VkDeviceSize bytes) noexcept {
+  const std::lock_guard lock(mutex_);
+  for (auto each = slots_.upper_bound(start); each != slots_.end() && each->first <= start + bytes;) {
+    if (each->first % 2 == 0) {
+      ++each;
+      continue;
+    }
+    vacate(each->second);
+    each = slots_.erase(each);
   }
+}
+
+void TopLevels::vacate(const Slot& slot) {
+  store(slot.index, kTopLevelUnbuilt);
+  vacant_.push_back(slot.index);
+  instances_ -= slot.instances;
 }
 
 void TopLevels::markUnknown(uint64_t structure) noexcept {
@@ -78,7 +92,7 @@ void TopLevels::markCopy(uint64_t source, uint64_t destination) noexcept {
 
 void TopLevels::store(uint32_t slot, uint32_t content) {
   TopLevel& known = table_.as<TopLevelTable>()->slots[slot];
-  for (uint32_t* word : {&known.scale, &known.verdicts}) storeForDevice(*word, 0);
+  for (uint32_t* word : {&known.scale, &known.verdicts, &known.newestWriter, &known.builder}) storeForDevice(*word, 0);
   storeForDevice(known.content, content);
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <unordered_map>
 #include <vector>
 
 #include "gpu/gpu_memory.h"
-#include "validation/features/top_level/protocol.h"
+#include "validation/ledger/top_level_table.h"
 
 namespace clasp::validation {
 
@@ -16,9 +16,11 @@ class TopLevels {
 
   /// The table is made on first use, so these two throw if there is no memory for it.
   VkDeviceAddress address();
+  /// `structure` is a KHR handle, or a partitioned TLAS's address plus 1.
   /// Every TLAS that cannot have a slot of its own shares one that always reads as unknown.
   uint32_t slotOf(uint64_t structure, uint32_t instances);
   void remove(uint64_t structure) noexcept;
+  void removePartitioned(VkDeviceAddress start, VkDeviceSize bytes) noexcept;
 
   /// For a TLAS that is written in a way that the device checks don't see. 0 stands for one without a KHR handle.
   void markUnknown(uint64_t structure) noexcept;
@@ -34,12 +36,13 @@ class TopLevels {
   };
 
   TopLevelTable& table();
+  void vacate(const Slot& slot);
   void store(uint32_t slot, uint32_t content);
 
   GpuMemory& memory_;
   std::mutex mutex_;
   GpuBlock table_;
-  std::unordered_map<uint64_t, Slot> slots_;
+  std::map<uint64_t, Slot> slots_;
   std::vector<uint32_t> vacant_;
   uint32_t used_ = 0;
   bool anyStray_ = false;

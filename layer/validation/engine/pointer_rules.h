@@ -22,13 +22,23 @@ bool checkPointer(uint32_t fault, const Structure* pointer, Findings& findings, 
   return false;
 }
 
+inline void checkSizesPointer(uint32_t pointerFault, uint32_t typeFault,
+                              const VkAccelerationStructureBuildSizesInfoKHR* sizes, Findings& findings) {
+  constexpr uint32_t kSizesType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR;
+  if (!os::canWrite(sizes)) {
+    rejectPointer(pointerFault, sizes, alignof(VkAccelerationStructureBuildSizesInfoKHR), kUnwritable, 0, findings);
+  } else if (bitsOf(sizes->sType) != kSizesType) {
+    findings.add(typeFault, bitsOf(sizes->sType), kSizesType);
+  }
+}
+
 struct HeaderRules {
   VkStructureType type;
   uint32_t typeFault;
   uint32_t chainFault;
 };
 
-/// Nothing extends any of the extension's structures.
+/// For a structure that nothing extends.
 template <typename Structure>
 void checkHeader(const Structure& structure, const HeaderRules& rules, const DeviceFacts& facts, Findings& findings) {
   const uint32_t type = bitsOf(structure.sType);

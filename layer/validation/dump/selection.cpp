@@ -1,4 +1,4 @@
-#include "validation/features/cluster/dump/selection.h"
+#include "validation/dump/selection.h"
 
 #include <algorithm>
 

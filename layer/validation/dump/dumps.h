@@ -3,9 +3,9 @@
 #include <bitset>
 #include <filesystem>
 
+#include "validation/dump/protocol.h"
+#include "validation/dump/selection.h"
 #include "validation/engine/device_checks.h"
-#include "validation/features/cluster/dump/captured_build.h"
-#include "validation/features/cluster/dump/selection.h"
 
 namespace clasp::validation {
 
@@ -14,14 +14,15 @@ class Dumps : public Feature<Dumps, ValidatedDevice> {
  public:
   explicit Dumps(ValidatedDevice& host);
 
-  /// Adds the last passes before and after a build, unless none of its executions can be wanted.
-  void plan(const CommandBuffer& buffer, Recorder& recorder, BuildArguments& arguments) const;
+  /// Which of the command's executions are wanted: kDumpAlways, kDumpWithFindings or 0.
+  uint32_t wants(const CommandBuffer& buffer, const CheckedCommand& command) const;
+  VkDeviceAddress areaAddress() const { return memory_.address(); }
 
  private:
   CaptureArea& area() const { return *memory_.as<CaptureArea>(); }
   /// Under the monitor's lock.
   void collect(const Execution& execution) noexcept;
-  void write(const CapturedBuild& build, const Site& site) const;
+  void write(const Capture& capture, const Execution& execution) const;
 
   const DumpSelection selection_;
   const std::filesystem::path folder_;
@@ -31,7 +32,5 @@ class Dumps : public Feature<Dumps, ValidatedDevice> {
   std::bitset<kMostCaptures> written_;
   bool saidFull_ = false;
 };
-
-void startDumps(ValidatedDevice& device);
 
 }  // namespace clasp::validation

@@ -1,30 +1,17 @@
-#include "validation/features/cluster/dump/dumps.h"
+#include "validation/dump/dumps.h"
 
 #include <format>
-#include <fstream>
 
-#include "spirv/validation/features/cluster.h"
-#include "validation/features/cluster/dump/mesh_file.h"
-#include "validation/features/cluster/dump/record_lines.h"
+#include "validation/dump/dump_file.h"
 
 namespace clasp::validation {
 namespace {
-
-static_assert(sizeof(CapturedRecord) == kCapturedRecordBytes);
 
 std::atomic<uint32_t> devicesThatDump;
 
 void say(ValidatedDevice& device, uint32_t fault, const std::string& text, const Site& site) {
   const Finding finding = {fault, {}, text};
   device.reporter.post({&finding, 1}, site);
-}
-
-template <typename Write>
-void writeFile(const std::filesystem::path& path, Write write) {
-  std::ofstream out(path, std::ios::binary);
-  write(out);
-  out.close();
-  if (!out) throw std::system_error(errno, std::generic_category(), os::toUtf8(path));
 }
 
 }  // namespace
@@ -53,20 +40,11 @@ Dumps::Dumps(ValidatedDevice& host)
   });
 }
 
-void Dumps::plan(const CommandBuffer& buffer, Recorder& recorder, BuildArguments& arguments) const {
+uint32_t Dumps::wants(const CommandBuffer& buffer, const CheckedCommand& command) const {
   std::vector<Label> labels;
   buffer.labels.appendTo(labels, buffer.labels.mark());
-  const CheckedCommand& command = recorder.command();
-  const bool always =
-      selection_.names(command.number, labels) || (selection_.wantsFindings() && command.hostFindings != 0);
-  if (!always && !selection_.wantsFindings()) return;
-  arguments.dumps = always ? kDumpAlways : kDumpWithFindings;
-  arguments.dumpArea = memory_.address();
-  const uint64_t threads = uint64_t{arguments.described.maxCount} * kGroupSize;
-  recorder.before.add({kCaptureShader, kChooseBefore}, 1);
-  recorder.before.add({kCaptureShader, kCaptureBefore}, threads);
-  recorder.after.add({kCaptureShader, kChooseAfter}, 1);
-  recorder.after.add({kCaptureShader, kCaptureAfter}, threads);
+  if (selection_.names(command.number, labels)) return kDumpAlways;
+  return !selection_.wantsFindings() ? 0 : command.hostFindings != 0 ? kDumpAlways : kDumpWithFindings;
 }
 
 void Dumps::collect(const Execution& execution) noexcept {
@@ -84,38 +62,29 @@ void Dumps::collect(const Execution& execution) noexcept {
       const Capture capture = area().directory[slot];
       if (capture.number != command.number || capture.execution != execution.number) continue;
       written_[slot] = true;
-      const uint64_t payload = capture.offset + uint64_t{capture.records} * kCapturedRecordBytes;
       // After a device loss the memory may hold anything.
-      if (capture.offset % 8 != 0 || payload + uint64_t{capture.payloadWords} * 4 > bytes_) continue;
-      const std::byte* start = memory_.as<std::byte>();
-      write({command.argumentsAs<BuildArguments>().described,
-             capture,
-             {reinterpret_cast<const CapturedRecord*>(start + capture.offset), capture.records},
-             {reinterpret_cast<const uint32_t*>(start + payload), capture.payloadWords}},
-            execution.site());
+      if (capture.offset % 8 == 0 && uint64_t{capture.offset} + capture.bytes <= bytes_) write(capture, execution);
     }
   });
   if (!done) device.reporter.noteLostFinding();
 }
 
-void Dumps::write(const CapturedBuild& build, const Site& site) const {
-  const Capture& capture = build.capture;
+void Dumps::write(const Capture& capture, const Execution& execution) const {
+  const Site site = execution.site();
   const std::string stem =
       std::format("build-{}.run-{}.pid-{}-{}", capture.number, capture.execution, os::processId(), ordinal_);
-  const std::filesystem::path lines = folder_ / (stem + ".jsonl");
-  const MeshFile mesh(build);
+  DumpFile file(folder_ / stem, capture, {memory_.as<std::byte>() + capture.offset, capture.bytes}, site);
   try {
-    writeFile(lines, [&](std::ostream& out) { writeRecordLines(out, build, site); });
-    if (!mesh.empty()) writeFile(folder_ / (stem + ".ply"), [&](std::ostream& out) { mesh.write(out); });
+    execution.command().kind->dump(execution.command(), file);
+    say(device, kFaultDumped, os::toUtf8(file.close()), site);
   } catch (const std::system_error& error) {
     return say(device, kFaultDumpFailed, error.what(), site);
   }
-  say(device, kFaultDumped, os::toUtf8(lines), site);
-  if (capture.records == capture.readable && build.cutPayloads() == 0) return;
+  if (capture.records == capture.readable && file.contentsCut == 0) return;
   say(device, kFaultDumpCut,
       std::format("The dump has {} of {} records, and lacks the triangles or references of {} of those: one build may "
                   "take a quarter of {} MiB (dump_limit).",
-                  capture.records, capture.readable, build.cutPayloads(), bytes_ >> 20),
+                  capture.records, capture.readable, file.contentsCut, bytes_ >> 20),
       site);
 }
 
