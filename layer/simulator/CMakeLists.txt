@@ -12,10 +12,11 @@ clasp_generate(replay.py OUTPUT ${replay} ARGUMENTS "${CLASP_REGISTRY_DIR}/vk.xm
   DEPENDS "${CLASP_REGISTRY_DIR}/vk.xml" "${PROJECT_SOURCE_DIR}/cmake/generators/registry.py")
 clasp_add_module(simulator/split USES simulator/objects GENERATED ${replay})
 clasp_add_module(simulator/trace USES simulator/split)
+clasp_add_module(simulator/partitioned USES simulator/trace)
 clasp_add_features(simulator simulator/objects features)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(clasp_simulator OBJECT ${sources})
-target_link_libraries(clasp_simulator PUBLIC ${features} clasp_simulator_pretend clasp_simulator_trace)
+target_link_libraries(clasp_simulator PUBLIC ${features} clasp_simulator_pretend clasp_simulator_partitioned)
 
 clasp_add_layer(VkLayer_clasp_simulator "${description}" clasp_simulator ROOT "${PROJECT_BINARY_DIR}")
 target_compile_definitions(VkLayer_clasp_simulator PRIVATE CLASP_HAS_FRONT)

@@ -1,4 +1,4 @@
-// Advertises the extension on physical devices that lack it, and starts the features.
+// Advertises the extensions on physical devices that lack them, and starts the features.
 #include <algorithm>
 #include <bit>
 #include <format>
@@ -22,6 +22,7 @@ static void startFeatures(SimulatedDevice& device) {
   CLASP_START(startCluster);
   CLASP_START(startTopLevel);
   CLASP_START(startTrace);
+  CLASP_START(startPartitioned);
   CLASP_START(startSpirv);
   CLASP_START(startLoss);
   CLASP_START(startMicromaps);
@@ -49,6 +50,7 @@ struct FeaturedDevice final : SimulatedDevice {
 };
 
 constexpr VkExtensionProperties kClusterExtension = {VK_NV_CLUSTER_ACCELERATION_STRUCTURE_EXTENSION_NAME, 4};
+constexpr VkExtensionProperties kPartitionedExtension = {VK_NV_PARTITIONED_ACCELERATION_STRUCTURE_EXTENSION_NAME, 1};
 constexpr VkExtensionProperties kFaultExtension = {VK_EXT_DEVICE_FAULT_EXTENSION_NAME, 2};
 
 Settings readSettings(const VkInstanceCreateInfo& info) {
@@ -84,6 +86,7 @@ class SimulatedInstance final : public SimulatorInstance {
     attempt([&] {
       offered.clusters = extensionRevision(physical, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) != 0 &&
                          extensionRevision(physical, kClusterExtension.extensionName) == 0;
+      offered.partitioned = offered.clusters && extensionRevision(physical, kPartitionedExtension.extensionName) == 0;
       offered.deviceFault = offered.clusters && extensionRevision(physical, kFaultExtension.extensionName) == 0;
     });
     return offered;
@@ -107,12 +110,13 @@ class SimulatedInstance final : public SimulatorInstance {
   std::unique_ptr<Device> makeDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo& info) override {
     const Offer offered = offer(physical);
     const Offer enabled = {enablesExtension(info, kClusterExtension.extensionName),
+                           offered.partitioned && enablesExtension(info, kPartitionedExtension.extensionName),
                            offered.deviceFault && enablesExtension(info, kFaultExtension.extensionName)};
     if (offered.clusters) {
       return std::make_unique<FeaturedDevice>(*this, physical, info, enabled, settings, limits(nullptr));
     }
     // The loader accepts any extension that the manifest lists, and then hides it from the driver.
-    for (const auto& listed : {kClusterExtension, kFaultExtension}) {
+    for (const auto& listed : {kClusterExtension, kPartitionedExtension, kFaultExtension}) {
       if (enablesExtension(info, listed.extensionName) && extensionRevision(physical, listed.extensionName) == 0) {
         throw VulkanError(VK_ERROR_EXTENSION_NOT_PRESENT);
       }
@@ -136,6 +140,7 @@ VKAPI_ATTR VkResult VKAPI_CALL EnumerateDeviceExtensionProperties(VkPhysicalDevi
     if (layer == nullptr) all = enumerate<VkExtensionProperties>(next, physical, layer);
     const Offer offered = instance.offer(physical);
     if (offered.clusters) all.push_back(kClusterExtension);
+    if (offered.partitioned) all.push_back(kPartitionedExtension);
     if (offered.deviceFault) all.push_back(kFaultExtension);
     pretendExtensions(physical, all);
   });
@@ -153,6 +158,11 @@ VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceFeatures2(VkPhysicalDevice physical,
   auto* clusters = findOutput<VkPhysicalDeviceClusterAccelerationStructureFeaturesNV>(
       features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CLUSTER_ACCELERATION_STRUCTURE_FEATURES_NV);
   if (clusters != nullptr && instance.offer(physical).clusters) clusters->clusterAccelerationStructure = VK_TRUE;
+  auto* partitioned = findOutput<VkPhysicalDevicePartitionedAccelerationStructureFeaturesNV>(
+      features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PARTITIONED_ACCELERATION_STRUCTURE_FEATURES_NV);
+  if (partitioned != nullptr && instance.offer(physical).partitioned) {
+    partitioned->partitionedAccelerationStructure = VK_TRUE;
+  }
   auto* fault = findOutput<VkPhysicalDeviceFaultFeaturesEXT>(features->pNext,
                                                              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FAULT_FEATURES_EXT);
   if (fault != nullptr && instance.offer(physical).deviceFault) {
@@ -168,6 +178,10 @@ VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceProperties2(VkPhysicalDevice physica
   auto* limits = findOutput<Limits>(properties->pNext,
                                     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CLUSTER_ACCELERATION_STRUCTURE_PROPERTIES_NV);
   if (limits != nullptr && instance.offer(physical).clusters) *limits = instance.limits(limits->pNext);
+  auto* partitioned = findOutput<VkPhysicalDevicePartitionedAccelerationStructurePropertiesNV>(
+      properties->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PARTITIONED_ACCELERATION_STRUCTURE_PROPERTIES_NV);
+  constexpr uint32_t kMostPartitions = (1U << 24) - 1;
+  if (partitioned != nullptr && instance.offer(physical).partitioned) partitioned->maxPartitionCount = kMostPartitions;
 }
 
 }  // namespace

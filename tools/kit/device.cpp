@@ -7,6 +7,12 @@ namespace kit {
 namespace {
 
 constexpr const char* kClusters = VK_NV_CLUSTER_ACCELERATION_STRUCTURE_EXTENSION_NAME;
+constexpr const char* kPartitioned = VK_NV_PARTITIONED_ACCELERATION_STRUCTURE_EXTENSION_NAME;
+
+const char* rarestExtension(const DeviceOptions& options) {
+  if (options.partitioned) return kPartitioned;
+  return options.clusterExtension ? kClusters : VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME;
+}
 
 VkPhysicalDevice choosePhysicalDevice(const Instance& instance, const char* extension) {
   uint32_t count = 0;
@@ -74,8 +80,7 @@ Messenger::~Messenger() {
 }
 
 Device::Device(const Instance& instance, const DeviceOptions& options)
-    : physical(choosePhysicalDevice(
-          instance, options.clusterExtension ? kClusters : VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME)) {
+    : physical(choosePhysicalDevice(instance, rarestExtension(options))) {
   rayLimits = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR};
   limits = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CLUSTER_ACCELERATION_STRUCTURE_PROPERTIES_NV, &rayLimits};
   VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &limits};
@@ -95,8 +100,11 @@ Device::Device(const Instance& instance, const DeviceOptions& options)
   VkPhysicalDeviceClusterAccelerationStructureFeaturesNV clusters = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CLUSTER_ACCELERATION_STRUCTURE_FEATURES_NV, &rays,
       options.clusterFeature ? VK_TRUE : VK_FALSE};
+  VkPhysicalDevicePartitionedAccelerationStructureFeaturesNV partitioned = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PARTITIONED_ACCELERATION_STRUCTURE_FEATURES_NV,
+      options.clusterExtension ? static_cast<void*>(&clusters) : &rays, VK_TRUE};
   const VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                              options.clusterExtension ? static_cast<void*>(&clusters) : &rays,
+                                              options.partitioned ? &partitioned : partitioned.pNext,
                                               options.coreFeatures};
 
   std::vector<const char*> extensions = options.extensions;
@@ -104,6 +112,7 @@ Device::Device(const Instance& instance, const DeviceOptions& options)
                     {VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME,
                      VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME});
   if (options.clusterExtension) extensions.push_back(kClusters);
+  if (options.partitioned) extensions.push_back(kPartitioned);
 
   // Every driver with ray tracing lists its general-purpose queue family first.
   uint32_t families = 1;

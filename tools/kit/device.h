@@ -66,6 +66,7 @@ struct DeviceOptions {
   void* features = nullptr;
   VkPhysicalDeviceFeatures coreFeatures{};
   bool memoryModel = false;
+  bool partitioned = false;
 };
 
 /// A Vulkan 1.3 device with ray tracing pipelines, and one or two queues that can compute.

@@ -33,7 +33,7 @@ BufferAlignment::BufferAlignment(SimulatedDevice& host) : Feature(host) {
 }  // namespace
 
 void startAlignment(SimulatedDevice& device) {
-  if (device.enabled.clusters) device.require<BufferAlignment>();
+  if (device.enabled.hasBuilds()) device.require<BufferAlignment>();
 }
 
 }  // namespace clasp::simulator

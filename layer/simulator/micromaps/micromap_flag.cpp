@@ -111,7 +111,7 @@ MicromapFlag::MicromapFlag(SimulatedDevice& host) : Feature(host) {
 void startMicromaps(SimulatedDevice& device) {
   const bool offered =
       device.instance.extensionRevision(device.physicalDevice, VK_EXT_OPACITY_MICROMAP_EXTENSION_NAME) != 0;
-  if (device.enabled.clusters && !offered) device.require<MicromapFlag>();
+  if (device.enabled.hasBuilds() && !offered) device.require<MicromapFlag>();
 }
 
 }  // namespace clasp::simulator

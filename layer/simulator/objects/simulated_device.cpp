@@ -2,6 +2,7 @@
 
 #include <print>
 
+#include "simulator/objects/simulator_instance.h"
 #include "vk/vulkan_util.h"
 
 namespace clasp::simulator {
@@ -42,7 +43,11 @@ void SimulatedDevice::adjust(DeviceRequest& request) {
   // A driver without the extension may refuse a device whose feature is set, even if the extension is not named.
   request.removeExtension(VK_NV_CLUSTER_ACCELERATION_STRUCTURE_EXTENSION_NAME,
                           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CLUSTER_ACCELERATION_STRUCTURE_FEATURES_NV);
-  executes_ = enabled.clusters && settings.executeBuilds && GpuContext::requestFeatures(*this, request);
+  if (SimulatorInstance::of(physicalDevice).offer(physicalDevice).partitioned) {
+    request.removeExtension(VK_NV_PARTITIONED_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+                            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PARTITIONED_ACCELERATION_STRUCTURE_FEATURES_NV);
+  }
+  executes_ = enabled.hasBuilds() && settings.executeBuilds && GpuContext::requestFeatures(*this, request);
 }
 
 void SimulatedDevice::start(const VkDeviceCreateInfo& info) {

@@ -8,9 +8,12 @@ namespace clasp::simulator {
 
 using Limits = VkPhysicalDeviceClusterAccelerationStructurePropertiesNV;
 
-/// Which of the two extensions the simulator stands in for.
+/// Which of the extensions the simulator stands in for.
 struct Offer {
+  bool hasBuilds() const { return clusters || partitioned; }
+
   bool clusters = false;
+  bool partitioned = false;
   bool deviceFault = false;
 };
 

@@ -133,7 +133,7 @@ ShaderRewriting::ShaderRewriting(SimulatedDevice& host) : Feature(host) {
 }  // namespace
 
 void startSpirv(SimulatedDevice& device) {
-  if (device.enabled.clusters) device.require<ShaderRewriting>();
+  if (device.enabled.hasBuilds()) device.require<ShaderRewriting>();
 }
 
 }  // namespace clasp::simulator

@@ -47,6 +47,11 @@ uint32_t withRoomForParts(uint32_t instances) {
   return instances > kAlwaysAllowed / kMostParts ? std::max(instances, kAlwaysAllowed) : kMostParts * instances;
 }
 
+VkDeviceSize topLevelBytes(const Device& device, uint32_t instances) {
+  if (device.vk.GetAccelerationStructureBuildSizesKHR == nullptr) return 0;
+  return DriverBuild(SceneBuild{}).sizes(device, instances).accelerationStructureSize;
+}
+
 Scenes::Scene::~Scene() {
   for (const uint32_t slot : slots) hits.remove(slot);
 }

@@ -20,6 +20,8 @@ struct SceneBuild {
 
 /// How many instances the driver may get for that many of the program's.
 uint32_t withRoomForParts(uint32_t instances);
+/// The size of the driver's TLAS, built with no flags.
+VkDeviceSize topLevelBytes(const Device& device, uint32_t instances);
 
 class Scenes {
  public:
