@@ -26,8 +26,8 @@ class SimulatedDevice : public TrackedDevice {
   void start(const VkDeviceCreateInfo& info) override;
   void dismantle() noexcept override;
 
-  /// Whether rays hit clusters. Known once adjust() has run.
-  bool traces() const { return executes_ && settings.traceClusters; }
+  /// Whether the host builds each TLAS, as clusters and partitions need. Known once adjust() has run.
+  bool traces() const { return executes_ && (settings.traceClusters || enabled.partitioned); }
   /// Tells the user of something that is not simulated. `text` must be a literal.
   void sayOnce(const char* text) noexcept;
 

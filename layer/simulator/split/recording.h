@@ -18,6 +18,9 @@ struct Sequel {
 bool canSplit(const CommandBuffer& buffer);
 /// Only outside render passes. Throws on failure.
 void split(CommandBuffer& buffer, Interlude interlude);
+inline void splitFor(CommandBuffer& buffer, std::function<void(Lane&)> work) {
+  split(buffer, std::make_shared<std::function<void(Lane&)>>(std::move(work)));
+}
 /// Empty unless the command buffer was split.
 std::span<const Sequel> sequelsOf(VkCommandBuffer handle);
 

@@ -7,11 +7,13 @@
 CLASP_SHARED_BEGIN(clasp::simulator)
 
 // The shader's variants, with what each reads at Job::work and writes at Job::results.
-const uint32_t kSurveyInstances = 0u;   // The program's instances, to InstanceFacts.
+const uint32_t kSurveyInstances = 0u;   // Instances, or if 0 the program's, to InstanceFacts.
 const uint32_t kSurveyClusters = 1u;    // ReferenceList, to ClusterFacts.
 const uint32_t kSurveyGeometries = 2u;  // Run, to a geometry word for each triangle at `entries`.
 const uint32_t kGatherTriangles = 3u;   // Run, to vertices and the entries of a HitRecord.
+const uint32_t kCopyRecords = 4u;       // The program's records, to their count and then themselves, packed.
 
+const uint32_t kCopiesOffset = 8u;
 const uint32_t kLanesPerRun = 8u;
 
 // What an instance refers to.

@@ -66,6 +66,11 @@ void Scenes::destroy(VkAccelerationStructureKHR handle) noexcept {
   topLevels_.erase(handle);
 }
 
+void Scenes::vacate(VkAccelerationStructureKHR handle) noexcept {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = topLevels_.find(handle); found != topLevels_.end()) found->second.scene.reset();
+}
+
 void Scenes::copy(Lane& lane, VkAccelerationStructureKHR source, VkAccelerationStructureKHR destination) {
   lane.run([](VkCommandBuffer /*commands*/) {});  // Earlier work may still trace what the destination held.
   const std::lock_guard lock(mutex_);
@@ -79,6 +84,7 @@ void Scenes::provideStandIns(Lane& lane, std::span<const InstanceFacts> instance
   constexpr VkBuildAccelerationStructureFlagsKHR kPreferences =
       VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR |
       VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
+  if (!device_.settings.traceClusters || !device_.enabled.clusters) return;
   std::vector<ReferenceList> lists;
   std::vector<VkBuildAccelerationStructureFlagsKHR> flags;
   for (uint64_t total = 0; const InstanceFacts& facts : instances) {

@@ -30,6 +30,8 @@ class Scenes {
   /// For each structure that could become a TLAS.
   void create(VkAccelerationStructureKHR handle, VkDeviceSize size);
   void destroy(VkAccelerationStructureKHR handle) noexcept;
+  /// Its memory has been overwritten.
+  void vacate(VkAccelerationStructureKHR handle) noexcept;
 
   // These run between the halves of a command buffer, and throw on failure.
   void build(Lane& lane, const SceneBuild& wanted);

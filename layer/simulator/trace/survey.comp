@@ -11,8 +11,8 @@ layout(buffer_reference, std430, buffer_reference_align = 16) buffer Clusters { 
 layout(buffer_reference, std430, buffer_reference_align = 16) buffer Runs { Run at[]; };
 
 void surveyInstance(uint index) {
-  uint64_t source = JOB.resolved[kRecordArray] + index * JOB.recordStride;
-  bool readable = index < JOB.count;
+  uint64_t source = (JOB.work != 0u ? JOB.work : JOB.resolved[kRecordArray]) + index * JOB.recordStride;
+  bool readable = JOB.work != 0u || index < JOB.count;
   if (JOB.recordBytes != kInstanceBytes && readable) {
     source = loadAddress(source);
     readable = canAccess(source, kInstanceBytes);
@@ -31,6 +31,14 @@ void surveyInstance(uint index) {
   if (header.primitives != 0u) facts.at[index].target = kRefersToClusters;
   facts.at[index].references = header.primitives;
   facts.at[index].buildFlags = header.buildFlags;
+}
+
+void copyRecord(uint index) {
+  if (index == 0u) storeWord(JOB.results, JOB.count);
+  if (index >= JOB.count) return;
+  uint64_t source = JOB.resolved[kRecordArray] + index * JOB.recordStride;
+  uint64_t copy = element(JOB.results + kCopiesOffset, index, JOB.recordBytes);
+  for (uint offset = 0u; offset < JOB.recordBytes; offset += 4u) storeWord(copy + offset, loadWord(source + offset));
 }
 
 void surveyCluster(uint index) {
@@ -94,6 +102,8 @@ void main() {
       surveyInstance(index);
     } else if (kVariant == kSurveyClusters) {
       surveyCluster(index);
+    } else if (kVariant == kCopyRecords) {
+      copyRecord(index);
     } else {
       followRun(index);
     }

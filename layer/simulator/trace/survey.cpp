@@ -15,6 +15,15 @@ std::vector<Result> collect(SimulatedDevice& device, Lane& lane, uint32_t varian
   return {results.as<Result>(), results.as<Result>() + count};
 }
 
+GpuBlock runCopy(SimulatedDevice& device, Lane& lane, Job job) {
+  GpuBlock copies =
+      device.gpu->memory.allocate(Heap::kReadback, kCopiesOffset + VkDeviceSize{job.maxCount} * job.recordBytes);
+  job.results = copies.address();
+  const SurveyPass pass(device, kCopyRecords, job, job.maxCount);
+  lane.run([&](VkCommandBuffer commands) { pass.record(commands); });
+  return copies;
+}
+
 }  // namespace
 
 SurveyPass::SurveyPass(SimulatedDevice& device, uint32_t variant, Job job, uint64_t items)
@@ -34,11 +43,35 @@ void SurveyPass::record(VkCommandBuffer commands) const {
   recordDispatches(device_.vk, commands, kPassWrites, plan_.steps(), kBuildAccess);
 }
 
+GpuBlock copyRecords(SimulatedDevice& device, Lane& lane, const RecordArray& records, uint32_t bytesEach) {
+  Job job = {};
+  job.given[kRecordArray] = records.address;
+  job.given[kCountWord] = records.count;
+  job.maxCount = records.most;
+  job.recordStride = records.stride;
+  job.recordBytes = bytesEach;
+  return runCopy(device, lane, job);
+}
+
+bool hasMemory(SimulatedDevice& device, Lane& lane, AddressRange range) {
+  // A job whose scratch is unusable gets a count of 0.
+  Job job = {};
+  job.given[kRecordArray] = job.given[kScratchData] = range.address;
+  job.scratchBytes = range.size;
+  job.maxCount = 1;
+  return *runCopy(device, lane, job).as<uint32_t>() != 0;
+}
+
 std::vector<InstanceFacts> surveyInstances(SimulatedDevice& device, Lane& lane, const InstanceArray& instances) {
   Job job = {};
-  job.maxCount = instances.count;
-  job.given[kRecordArray] = instances.address;
-  job.recordStride = job.recordBytes = instances.holdsPointers ? sizeof(VkDeviceAddress) : kInstanceBytes;
+  if (instances.kind == InstanceArray::kOwn) {
+    job.work = instances.address;
+  } else {
+    job.maxCount = instances.count;
+    job.given[kRecordArray] = instances.address;
+  }
+  job.recordStride = job.recordBytes =
+      instances.kind == InstanceArray::kPointers ? sizeof(VkDeviceAddress) : kInstanceBytes;
   return collect<InstanceFacts>(device, lane, kSurveyInstances, job, instances.count);
 }
 

@@ -29,10 +29,34 @@ GpuBlock uploadAll(SimulatedDevice& device, const std::vector<Item>& items) {
   return block;
 }
 
+struct RecordArray {
+  VkDeviceAddress address;
+  uint32_t stride;
+  uint32_t most;  // Not 0.
+  VkDeviceAddress count = 0;
+};
+
+/// The results of kCopyRecords.
+GpuBlock copyRecords(SimulatedDevice& device, Lane& lane, const RecordArray& records, uint32_t bytesEach);
+
+/// Empty unless all of them can be read.
+template <typename Record>
+std::vector<Record> readRecords(SimulatedDevice& device, Lane& lane, const RecordArray& records) {
+  const GpuBlock copies = copyRecords(device, lane, records, sizeof(Record));
+  const auto* first = reinterpret_cast<const Record*>(copies.as<std::byte>() + kCopiesOffset);
+  return {first, first + *copies.as<uint32_t>()};
+}
+
+/// Whether one of the program's buffers covers the range, and has memory for all of it.
+bool hasMemory(SimulatedDevice& device, Lane& lane, AddressRange range);
+
 struct InstanceArray {
+  /// kOwn is a plain array in the simulator's memory.
+  enum Kind : uint8_t { kPlain, kPointers, kOwn };
+
   VkDeviceAddress address;
   uint32_t count;
-  bool holdsPointers;
+  Kind kind;
 };
 
 std::vector<InstanceFacts> surveyInstances(SimulatedDevice& device, Lane& lane, const InstanceArray& instances);

@@ -1,6 +1,7 @@
 // Makes rays hit clusters: the program's TLAS builds become interludes, in which the host gives the driver stand-ins.
+#include "simulator/trace/tracing.h"
+
 #include "simulator/split/recording.h"
-#include "simulator/trace/scenes.h"
 #include "vk/top_level_builds.h"
 
 namespace clasp::simulator {
@@ -14,15 +15,17 @@ enum class Level : uint8_t { kBottom, kUndecided, kTop, kBuiltTop };
 struct Tracing : Feature<Tracing, SimulatedDevice> {
   explicit Tracing(SimulatedDevice& host);
 
+  void noteTopLevel(VkAccelerationStructureKHR structure) {
+    // An instance that names it must be left out, or rays crash the driver. A generic one may yet become a BLAS.
+    if (levels.find(handleBits(structure)) == Level::kTop) device.buffers.removeStructure(structure);
+    levels.insert(handleBits(structure), Level::kBuiltTop);
+  }
+
   Scenes scenes{device, HitTable::of(device)};
   HandleMap<Level> levels;
 };
 
 bool isTopLevel(const BuildInfo& info) { return info.type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR; }
-
-void splitFor(CommandBuffer& buffer, std::function<void(Lane&)> work) {
-  split(buffer, std::make_shared<std::function<void(Lane&)>>(std::move(work)));
-}
 
 VKAPI_ATTR void VKAPI_CALL GetAccelerationStructureBuildSizesKHR(VkDevice handle,
                                                                  VkAccelerationStructureBuildTypeKHR type,
@@ -83,13 +86,13 @@ void recordBuilds(Tracing& self, CommandBuffer& buffer, std::span<const BuildInf
       const BuildRange* empty = &noInstances;
       self.next.CmdBuildAccelerationStructuresKHR(buffer.handle, 1, &info, &empty);
     }
-    self.levels.insert(handleBits(info.dstAccelerationStructure), Level::kBuiltTop);
+    self.noteTopLevel(info.dstAccelerationStructure);
     builds.push_back({isUpdate ? info.srcAccelerationStructure : VK_NULL_HANDLE,
                       info.dstAccelerationStructure,
                       info.flags,
                       geometry->flags,
                       {instances.data.deviceAddress + ranges[i]->primitiveOffset, ranges[i]->primitiveCount,
-                       instances.arrayOfPointers != VK_FALSE}});
+                       instances.arrayOfPointers != VK_FALSE ? InstanceArray::kPointers : InstanceArray::kPlain}});
   }
   if (builds.empty()) return;
   splitFor(buffer, [&scenes = self.scenes, builds = std::move(builds)](Lane& lane) {
@@ -132,7 +135,7 @@ VKAPI_ATTR void VKAPI_CALL CmdCopyAccelerationStructureKHR(VkCommandBuffer handl
   if (buffer == nullptr || !buffer->acceptsDispatches() || self.levels.find(handleBits(info->src)) < Level::kTop)
     return;
   const bool recorded = attempt([&] {
-    self.levels.insert(handleBits(info->dst), Level::kBuiltTop);
+    self.noteTopLevel(info->dst);
     splitFor(*buffer, [&scenes = self.scenes, copy = *info](Lane& lane) { scenes.copy(lane, copy.src, copy.dst); });
   });
   if (!recorded) buffer->state.outOfMemory = true;
@@ -160,6 +163,8 @@ Tracing::Tracing(SimulatedDevice& host) : Feature(host) {
 }
 
 }  // namespace
+
+Scenes& scenesOf(const Device& device) { return Tracing::of(device).scenes; }
 
 void startTrace(SimulatedDevice& device) {
   if (!device.traces()) return;
