@@ -75,12 +75,28 @@ void PipelineTracer::trace(const kit::Commands& commands, VkDeviceAddress topLev
                                           1);
 }
 
-QueryTracer::QueryTracer(const kit::Device& device) : pipeline_(device, kQueryWords) {}
+constinit const kit::Spirv kQueryShader = kQueryWords;
+
+void dispatchQueries(const kit::Commands& commands, const kit::Pipeline& pipeline, VkDeviceAddress topLevel,
+                     const kit::Buffer& hits) {
+  pipeline.bind(commands);
+  pipeline.push(commands, std::array{topLevel, hits.address});
+  vkCmdDispatch(commands.handle, 64, 1, 1);
+}
+
+QueryTracer::QueryTracer(const kit::Device& device)
+    : untraced_(device, kit::Structure::instances(0), 1),
+      set_(device, VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR),
+      pipeline_(device, kQueryShader, set_.layout) {
+  const VkWriteDescriptorSetAccelerationStructureKHR structures = {
+      VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, 1, &untraced_.handle};
+  const VkWriteDescriptorSet write = set_.write(VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, &structures);
+  vkUpdateDescriptorSets(device.handle, 1, &write, 0, nullptr);
+}
 
 void QueryTracer::trace(const kit::Commands& commands, VkDeviceAddress topLevel, const kit::Buffer& hits) const {
-  pipeline_.bind(commands);
-  pipeline_.push(commands, std::array{topLevel, hits.address});
-  vkCmdDispatch(commands.handle, 64, 1, 1);
+  set_.bind(commands, pipeline_.layout);
+  dispatchQueries(commands, pipeline_, topLevel, hits);
 }
 
 }  // namespace clasp::test

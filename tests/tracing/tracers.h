@@ -4,6 +4,7 @@
 #include <array>
 
 #include "kit/pipelines.h"
+#include "tracing/scene_set.h"
 
 namespace clasp::test {
 
@@ -47,12 +48,20 @@ class PipelineTracer final : public Tracer {
   kit::Buffer table_;
 };
 
+/// Traces the TLAS of a SceneSet if the address is 0.
+extern const kit::Spirv kQueryShader;
+void dispatchQueries(const kit::Commands& commands, const kit::Pipeline& pipeline, VkDeviceAddress topLevel,
+                     const kit::Buffer& hits);
+
 class QueryTracer final : public Tracer {
  public:
   explicit QueryTracer(const kit::Device& device);
   void trace(const kit::Commands& commands, VkDeviceAddress topLevel, const kit::Buffer& hits) const override;
 
  private:
+  /// The shader needs a descriptor even when it is given an address.
+  kit::Structure untraced_;
+  SceneSet set_;
   kit::ComputePipeline pipeline_;
 };
 

@@ -5,6 +5,8 @@
 #include "hit.glsl"
 
 layout(local_size_x = kSide) in;
+// Traced if the address is 0.
+layout(binding = 0) uniform accelerationStructureEXT bound;
 
 #define IDENTITY(committed)                                                     \
   Identity(rayQueryGetIntersectionInstanceIdEXT(query, committed),              \
@@ -17,8 +19,12 @@ void main() {
   uint ray = gl_GlobalInvocationID.x;
   Hit hit = noHit();
   rayQueryEXT query;
-  rayQueryInitializeEXT(query, accelerationStructureEXT(scene), flagsOf(ray), 0xFF, originOf(ray), 0,
-                        vec3(0, 0, -1), 16);
+  if (scene == uvec2(0)) {
+    rayQueryInitializeEXT(query, bound, flagsOf(ray), 0xFF, originOf(ray), 0, vec3(0, 0, -1), 16);
+  } else {
+    rayQueryInitializeEXT(query, accelerationStructureEXT(scene), flagsOf(ray), 0xFF, originOf(ray), 0,
+                          vec3(0, 0, -1), 16);
+  }
   while (rayQueryProceedEXT(query)) {
     if (isCutOut(rayQueryGetIntersectionBarycentricsEXT(query, false))) continue;
     hit.candidateDistance = rayQueryGetIntersectionTEXT(query, false);
