@@ -61,7 +61,7 @@ VKAPI_ATTR void VKAPI_CALL CmdPushDescriptorSet(VkCommandBuffer commands, VkPipe
                                                 const VkWriteDescriptorSet* writes) {
   auto& self = Descriptors::of(commands);
   Translation translation(self.device);
-  if (!attempt([&] { translation.translateWrites(writes, count); })) return;
+  if (!attempt([&] { translation.translateWrites(writes, count); }) || count == 0) return;
   self.next.CmdPushDescriptorSet(commands, point, layout, set, count, writes);
 }
 
@@ -70,7 +70,7 @@ VKAPI_ATTR void VKAPI_CALL CmdPushDescriptorSet2(VkCommandBuffer commands, const
   Translation translation(self.device);
   VkPushDescriptorSetInfo copy = *info;
   if (!attempt([&] { translation.translateWrites(copy.pDescriptorWrites, copy.descriptorWriteCount); })) return;
-  self.next.CmdPushDescriptorSet2(commands, &copy);
+  if (copy.descriptorWriteCount != 0) self.next.CmdPushDescriptorSet2(commands, &copy);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL CreateDescriptorUpdateTemplate(VkDevice device,

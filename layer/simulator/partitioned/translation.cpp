@@ -55,27 +55,31 @@ void Translation::translate(VkDescriptorUpdateTemplateCreateInfo& info) {
   }
 }
 
-/// A descriptor with no address becomes a null one.
-void Translation::translateWrite(VkWriteDescriptorSet& write) {
+/// Returns whether any address is usable. The others become null descriptors.
+bool Translation::translateWrite(VkWriteDescriptorSet& write) {
   const auto* given = addressesOf(write);
   const uint32_t known = given != nullptr ? given->accelerationStructureCount : 0;
   auto* structures = static_cast<VkAccelerationStructureKHR*>(
       kept_.allocate(write.descriptorCount * sizeof(VkAccelerationStructureKHR)));
+  bool isUsable = false;
   for (uint32_t i = 0; i < write.descriptorCount; ++i) {
     const bool isGiven =
         i < known && given->pAccelerationStructures != nullptr && os::canRead(given->pAccelerationStructures + i);
     structures[i] = isGiven ? structureAt(given->pAccelerationStructures[i]) : VK_NULL_HANDLE;
+    isUsable = isUsable || structures[i] != VK_NULL_HANDLE || (isGiven && given->pAccelerationStructures[i] == 0);
   }
   using Ordinary = VkWriteDescriptorSetAccelerationStructureKHR;
   write.pNext = new (kept_.allocate(sizeof(Ordinary))) Ordinary{
       VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, write.descriptorCount, structures};
   makeOrdinary(write.descriptorType);
+  return isUsable;
 }
 
-void Translation::translateWrites(const VkWriteDescriptorSet*& writes, uint32_t count) {
+void Translation::translateWrites(const VkWriteDescriptorSet*& writes, uint32_t& count) {
   if (std::none_of(writes, writes + count, writesAddresses)) return;
-  for (VkWriteDescriptorSet& write : kept_.copy(writes, count)) {
-    if (writesAddresses(write)) translateWrite(write);
+  const std::span copies = kept_.copy(writes, std::exchange(count, 0));
+  for (VkWriteDescriptorSet& write : copies) {
+    if (!writesAddresses(write) || translateWrite(write)) copies[count++] = write;
   }
 }
 

@@ -14,14 +14,15 @@ class Translation {
   void translate(VkDescriptorSetLayoutCreateInfo& info);
   void translate(VkDescriptorPoolCreateInfo& info);
   void translate(VkDescriptorUpdateTemplateCreateInfo& info);
-  void translateWrites(const VkWriteDescriptorSet*& writes, uint32_t count);
+  /// Drops a write that has no usable address, since the driver may not accept null descriptors.
+  void translateWrites(const VkWriteDescriptorSet*& writes, uint32_t& count);
   /// `entries` are the template's partitioned ones.
   void translateData(const void*& data, VkDescriptorUpdateTemplate handle,
                      std::span<const VkDescriptorUpdateTemplateEntry> entries);
 
  private:
   void translateMutableTypes(const void*& chain);
-  void translateWrite(VkWriteDescriptorSet& write);
+  bool translateWrite(VkWriteDescriptorSet& write);
   VkAccelerationStructureKHR structureAt(VkDeviceAddress address) const;
 
   SimulatedDevice& device_;
