@@ -81,7 +81,8 @@ clasp_add_suite(clasp-scale-tests scale/*.cpp)
 clasp_add_suite(clasp-model-tests model/*.cpp)
 clasp_add_suite(clasp-allocation-tests allocations/*.cpp)
 clasp_add_suite(clasp-tests
-  barriers/*.cpp device/*.cpp history/*.cpp loading/*.cpp report/*.cpp rules/*.cpp simulator/*.cpp units/*.cpp)
+  barriers/*.cpp device/*.cpp history/*.cpp loading/*.cpp partitioned/*.cpp report/*.cpp rules/*.cpp simulator/*.cpp
+  units/*.cpp)
 
 # Loaders differ in how they order layers, so the system's is tried too. A sanitizer's runtime must be loaded first.
 set(system_loader "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libvulkan.so.1")

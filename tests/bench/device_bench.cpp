@@ -9,7 +9,9 @@
 
 #include "kit/pipelines.h"
 #include "support/builders.h"
+#include "support/partitioned_build.h"
 #include "support/rig.h"
+#include "support/structures.h"
 
 namespace clasp::test {
 namespace {
@@ -22,14 +24,16 @@ struct Timing {
   double added() const { return std::accumulate(passes.begin(), passes.end(), 0.0); }
 };
 
+using Recording = std::function<void(const kit::Commands&)>;
+
 struct Scripted {
   Script script;
 };
 
-class Workshop : Scripted, public Rig, public Builders {
+class Workshop : public Scripted, public Rig, public Builders {
  public:
   explicit Workshop(uint32_t divisor)
-      : Rig({"clasp", {kValidation, kScriptedDriver, kSimulator}}, &script),
+      : Rig({"clasp", {kValidation, kScriptedDriver, kSimulator}}, &script, {.partitioned = true}),
         Builders(device, kit::Placement::kDeviceLocal),
         divisor_(divisor) {}
 
@@ -37,7 +41,7 @@ class Workshop : Scripted, public Rig, public Builders {
   Shape shape(uint32_t count) const { return {scaled(count), 64, 64}; }
 
   /// The median of `runs` builds in one command buffer, in milliseconds. With `eachPass`, every dispatch is timed too.
-  Timing time(const Operation& operation, uint32_t runs, bool eachPass) {
+  Timing time(const Recording& record, uint32_t runs, bool eachPass) {
     const uint32_t mostStamps = 16 * runs;
     const VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP,
                                         mostStamps};
@@ -57,7 +61,7 @@ class Workshop : Scripted, public Rig, public Builders {
     for (uint32_t run = 0; run < runs; ++run) {
       commands.barrier();
       stamp(commands.handle, Script::kAfterDispatch);
-      commands.build(operation.info);
+      record(commands);
       stamp(commands.handle, Script::kAfterDispatch);
     }
     script.observe = Script().observe;
@@ -137,6 +141,57 @@ constexpr Workload kWorkloads[] = {
     {"132,000 clusters moved", [](Workshop& shop) -> Operation& { return shop.move(clustersFor(shop, 132'000)); }},
 };
 
+/// The shape of vk_partitioned_tlas. Only the layer's work is timed, so the simulator builds nothing.
+class Dominoes {
+ public:
+  explicit Dominoes(Workshop& shop)
+      : shop_(shop),
+        shape_{shop.scaled(1'370'000), 2048, shop.scaled(2501), 0},
+        vertices_(shop.device, std::vector<float>{0, 0, 0, 1, 0, 0, 0, 1, 0}, kit::kBuildInput),
+        bottomLevel_(shop.device, {GeneralStructure::triangles(vertices_.address, 3, 0)}, {1}, 0),
+        build_(shop.device, shape_, kit::Placement::kDeviceLocal),
+        records_(shop.device, build_.records.size, kit::kAnyUse, nullptr, kit::Placement::kDeviceLocal) {
+    shop.script.ignoresBuilds = true;
+    const Recording first = rewrite(shape_.slots);
+    submit([&](const kit::Commands& commands) {
+      bottomLevel_.build(commands);
+      first(commands);
+    });
+    build_.inPlace();
+  }
+
+  /// Of slots that are spread over the whole TLAS.
+  Recording rewrite(uint32_t count) {
+    Edits edits;
+    for (uint32_t i = 0; i < count; ++i) {
+      const auto slot = static_cast<uint32_t>(uint64_t{i} * shape_.slots / count);
+      edits.writes.push_back(slotWrite(slot, bottomLevel_.address, slot % shape_.partitions));
+    }
+    build_.set(edits);
+    build_.operation(0).argData.startAddress = records_.address;
+    submit([&](const kit::Commands& commands) {
+      const VkBufferCopy all = {0, 0, records_.size};
+      vkCmdCopyBuffer(commands.handle, build_.records.handle, records_.handle, 1, &all);
+    });
+    return [this](const kit::Commands& commands) { build_.record(commands); };
+  }
+
+ private:
+  void submit(const Recording& record) const {
+    const kit::Commands commands(shop_.device);
+    commands.begin();
+    record(commands);
+    commands.finish();
+  }
+
+  Workshop& shop_;
+  PartitionedShape shape_;
+  kit::Buffer vertices_;
+  GeneralStructure bottomLevel_;
+  PartitionedBuild build_;
+  kit::Buffer records_;
+};
+
 }  // namespace
 }  // namespace clasp::test
 
@@ -161,14 +216,24 @@ int main(int argc, char** argv) try {
   if (live != 0) residents.execute(residents.clusters(kImplicit, {shop.scaled(live), 1, 3}));
   std::print("{}, {} other live objects, median of {} runs, in ms\n{:<36}{:>10}{:>8}  parts\n",
              shop.device.properties.deviceName, live / divisor, runs, "", "simulator", "added");
-  for (const Workload& workload : kWorkloads) {
-    if (std::string_view(workload.name).find(filter) == std::string_view::npos) continue;
-    const Operation& operation = workload.make(shop);
+  const auto show = [&](std::string_view name, const Recording& record) {
     // The builds that follow the destruction of a buffer also sweep its objects from the ledger.
-    shop.time(operation, runs, false);
-    const Timing timing = shop.time(operation, runs, eachPass);
+    shop.time(record, runs, false);
+    const Timing timing = shop.time(record, runs, eachPass);
+    std::print("{:<36}{:>10.3f}{:>8.3f}  {:n:.3f}\n", name, timing.driver, timing.added(), timing.passes);
+  };
+  for (const Workload& workload : kWorkloads) {
+    if (!std::string_view(workload.name).contains(filter)) continue;
+    const Operation& operation = workload.make(shop);
+    show(workload.name, [&](const kit::Commands& commands) { commands.build(operation.info); });
     shop.destroyOperations();
-    std::print("{:<36}{:>10.3f}{:>8.3f}  {:n:.3f}\n", workload.name, timing.driver, timing.added(), timing.passes);
+  }
+  std::optional<Dominoes> dominoes;
+  for (const auto& [name, writes] :
+       {std::pair{"170,000 of 1,370,000 slots", 170'000U}, {"1,000 of 1,370,000 slots", 1'000U}}) {
+    if (!std::string_view(name).contains(filter)) continue;
+    if (!dominoes) dominoes.emplace(shop);
+    show(name, dominoes->rewrite(shop.scaled(writes)));
   }
   return Rig::spoilt ? 1 : 0;
 } catch (const std::exception& error) {

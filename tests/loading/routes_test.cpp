@@ -73,9 +73,14 @@ bool intercepts(const kit::Device& device, const char* command) {
 
 TEST(Interception, SparesUnrelatedCommands) {
   const Program program;
-  for (const char* command : {"vkCmdDraw", "vkCmdDispatch", "vkCmdSetScissor", "vkCmdPipelineBarrier2", "vkCreateImage",
-                              "vkCmdPushConstants", "vkCmdBindDescriptorSets", "vkUpdateDescriptorSets"}) {
+  for (const char* command : {"vkCmdDraw", "vkCmdSetScissor", "vkCreateImage", "vkCmdPushConstants",
+                              "vkCmdBindDescriptorSets", "vkUpdateDescriptorSets"}) {
     EXPECT_FALSE(intercepts(program.device, command)) << command;
+  }
+  const Program unordered({.settings = {{"barrier_checks", "false"}}});
+  for (const char* command : {"vkCmdDispatch", "vkCmdPipelineBarrier2"}) {
+    EXPECT_TRUE(intercepts(program.device, command)) << command;
+    EXPECT_FALSE(intercepts(unordered.device, command)) << command;
   }
   EXPECT_TRUE(intercepts(program.device, "vkQueueSubmit"));
   EXPECT_FALSE(intercepts(Program(hostOnly()).device, "vkQueueSubmit"));

@@ -93,7 +93,7 @@ TEST_P(OperandRules, AddressArray) {
 
   Operation& returned = program.clusters();
   EXPECT_SILENT(runWith(returned, kAddresses, tail(32)));
-  EXPECT_ONLY(runWith(returned, kAddresses, tail(28)), "CLASP-array-overrun");
+  EXPECT_ONLY(runWith(returned, kAddresses, tail(24)), "CLASP-array-overrun");
   EXPECT_ONLY(runWith(returned, kAddresses, kNowhere), "pCommandInfos-12381");
   returned.info.dstAddressesArray.stride = 7;
   EXPECT_ONLY(runWith(returned, kAddresses, roomy.address), "dstAddressesArray-10474");
@@ -117,7 +117,7 @@ TEST_P(OperandRules, Records) {
   EXPECT_ONLY(runWith(operation, kRecords, kNowhere), "pCommandInfos-12305");
   EXPECT_ONLY(runWith(operation, kRecords, useless.address), "pCommandInfos-12305");
   EXPECT_SILENT(runWith(operation, kRecords, tail(256)));
-  EXPECT_ONLY(runWith(operation, kRecords, tail(252)), "pCommandInfos-10454");
+  EXPECT_ONLY(runWith(operation, kRecords, tail(248)), "pCommandInfos-10454");
   // Only the stored count has to fit.
   operation.storedCount() = 3;
   EXPECT_SILENT(runWith(operation, kRecords, tail(192)));

@@ -17,11 +17,11 @@ struct Stack {
 /// Without a script, builds cost the driver nothing.
 class Rig : kit::Pinned {
  public:
-  explicit Rig(const Stack& stack, Script* script = nullptr)
+  explicit Rig(const Stack& stack, Script* script = nullptr, const kit::DeviceOptions& options = {})
       : settings_(stack.settings, {{"execute_builds", script != nullptr ? "true" : "false"}}, script),
         instance_(stack.layers, settings_.chain()),
         messenger_(instance_, complain, script != nullptr ? VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT : 0),
-        device(instance_, {}) {}
+        device(instance_, options) {}
 
   /// Any message means that the benchmark is not timing fully checked, valid calls.
   static inline std::atomic<bool> spoilt = false;

@@ -6,10 +6,6 @@
 namespace clasp::test {
 namespace {
 
-using PartitionedOperation = VkBuildPartitionedAccelerationStructureIndirectCommandNV;
-
-constexpr uint32_t kGlobal = VK_PARTITIONED_ACCELERATION_STRUCTURE_PARTITION_INDEX_GLOBAL_NV;
-constexpr uint32_t kHasBox = VK_PARTITIONED_ACCELERATION_STRUCTURE_INSTANCE_FLAG_ENABLE_EXPLICIT_BOUNDING_BOX_NV;
 constexpr uint32_t kGroupOffsets = 12;
 constexpr VkDeviceSize kBytesPerArray = 4096;
 

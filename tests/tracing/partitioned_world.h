@@ -6,13 +6,10 @@
 #include <random>
 
 #include "kit/pipelines.h"
+#include "support/partitioned_build.h"
 #include "tracing/tracers.h"
 
 namespace clasp::test {
-
-using SlotWrite = VkPartitionedAccelerationStructureWriteInstanceDataNV;
-using SlotUpdate = VkPartitionedAccelerationStructureUpdateInstanceDataNV;
-using PartitionMove = VkPartitionedAccelerationStructureWritePartitionTranslationDataNV;
 
 /// One valid build.
 struct PartitionedStep {

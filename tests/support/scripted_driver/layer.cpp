@@ -98,6 +98,11 @@ VkResult countWait(VkDevice handle, Args... args) {
 template <typename... Args>
 void ignore(Args... /*args*/) {}
 
+template <typename... Args>
+VkResult succeed(Args... /*args*/) {
+  return VK_SUCCESS;
+}
+
 void GetClusterAccelerationStructureBuildSizesNV(VkDevice handle,
                                                  const VkClusterAccelerationStructureInputInfoNV* input,
                                                  VkAccelerationStructureBuildSizesInfoKHR* sizes) {
@@ -113,6 +118,16 @@ void CmdBuildClusterAccelerationStructureIndirectNV(VkCommandBuffer handle,
   ++device.script.builds;
   device.script.observe(handle, Script::kBeforeBuild);
   if (!device.script.ignoresBuilds) device.vk.CmdBuildClusterAccelerationStructureIndirectNV(handle, info);
+  device.script.observe(handle, Script::kAfterBuild);
+}
+
+void CmdBuildPartitionedAccelerationStructuresNV(VkCommandBuffer handle,
+                                                 const VkBuildPartitionedAccelerationStructureInfoNV* info) {
+  auto& device = ScriptedDevice::of(handle);
+  ++device.script.builds;
+  device.script.operationCountAddress = info->srcInfosCount;
+  device.script.observe(handle, Script::kBeforeBuild);
+  if (!device.script.ignoresBuilds) device.vk.CmdBuildPartitionedAccelerationStructuresNV(handle, info);
   device.script.observe(handle, Script::kAfterBuild);
 }
 
@@ -203,6 +218,7 @@ void ScriptedDevice::start(const VkDeviceCreateInfo& /*info*/) {
       CLASP_HOOK(GetClusterAccelerationStructureBuildSizesNV),
       CLASP_HOOK_AS(CmdBuildClusterAccelerationStructureIndirectNV, CmdBuildClusterAccelerationStructureIndirectNV,
                     script.hasClusters),
+      CLASP_HOOK(CmdBuildPartitionedAccelerationStructuresNV),
       CLASP_HOOK(CmdDispatchBase),
       CLASP_HOOK(AllocateMemory),
       CLASP_HOOK(FreeMemory),
@@ -229,6 +245,7 @@ void ScriptedDevice::start(const VkDeviceCreateInfo& /*info*/) {
       CLASP_IGNORE(CmdBeginVideoCodingKHR),
       CLASP_IGNORE(CmdEndVideoCodingKHR),
       CLASP_IGNORE(CmdTraceRaysNV),
+      CLASP_HOOK_AS(WriteResourceDescriptorsEXT, succeed, true),
       makeHook<GetFaultReports>("vkGetDeviceFaultReportsKHR", GetDeviceFaultReportsKHR, true),
   };
   // These are the only hooks, so they call `vk` themselves.

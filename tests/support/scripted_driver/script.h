@@ -42,6 +42,8 @@ struct Script {
   std::atomic<int> dispatches = 0;
   std::atomic<int64_t> deviceBytes = 0;
   std::atomic<int> structures = 0;
+  /// Of the last partitioned build.
+  std::atomic<VkDeviceAddress> operationCountAddress = 0;
 };
 
 }  // namespace clasp::test

@@ -113,7 +113,12 @@ void Timeline::signalSemaphore(uint64_t semaphore, uint64_t value, const Clock& 
     join(signals[1].clock, signals[0].clock);
     signals.erase(signals.begin());
   }
-  for (EarlyWait& wait : earlyWaits) wait.isMet = wait.isMet || (wait.semaphore == semaphore && wait.value <= value);
+  // A higher value that is itself behind an early wait may be signalled only after a lower one that is still to come.
+  const bool isBlocked =
+      std::ranges::any_of(clock.upTo, [](const auto& stages) { return stages[Clock::kAnyStage] == Clock::kFuture; });
+  for (EarlyWait& wait : earlyWaits) {
+    wait.isMet = wait.isMet || (wait.semaphore == semaphore && (isBlocked ? wait.value == value : wait.value <= value));
+  }
 }
 
 void Timeline::hostWaitsForSemaphore(uint64_t semaphore, uint64_t value) {
