@@ -17,6 +17,7 @@ namespace simulator {
   name(device)
 
 /// A feature sees a call before those above it do.
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): the functions that it declares would be anonymous too.
 static void startFeatures(SimulatedDevice& device) {
   CLASP_START(startAlignment);
   CLASP_START(startCluster);

@@ -48,18 +48,19 @@ RandomMesh::RandomMesh(uint32_t seed, const Encoding& encoding) : bytes(16) {
     const uint32_t firstIndex = below(2) * below(indexBytes == 1 ? 100 : 400);
     const uint32_t spread = 1 + below(2) * 2;
     const uint32_t base = below(kGeometries / 2) | below(8) << 29;
-    ClusterRecord record = {.clusterID = static_cast<uint32_t>(random()) & ~1U,
-                            .triangleCount = count & 0x1FF,
-                            .vertexCount = (count + 2) & 0x1FF,
-                            .positionTruncateBitCount = truncation & 0x3F,
-                            .indexType = indexBytes & 0xF,
-                            .baseGeometryIndexAndGeometryFlags =
-                                std::bit_cast<VkClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV>(base),
-                            .indexBufferStride = static_cast<uint16_t>(indexStride == indexBytes ? 0 : indexStride),
-                            .vertexBufferStride = static_cast<uint16_t>(vertexStride),
-                            .indexBuffer = room(size_t{3} * count * indexStride),
-                            .vertexBuffer = room(size_t{firstIndex + spread * (count + 2)} * vertexStride),
-                            .geometryIndexAndFlagsBuffer = below(2) != 0 ? room(size_t{4} * count) : 0};
+    const ClusterRecord record = {
+        .clusterID = static_cast<uint32_t>(random()) & ~1U,
+        .triangleCount = count & 0x1FF,
+        .vertexCount = (count + 2) & 0x1FF,
+        .positionTruncateBitCount = truncation & 0x3F,
+        .indexType = indexBytes & 0xF,
+        .baseGeometryIndexAndGeometryFlags =
+            std::bit_cast<VkClusterAccelerationStructureGeometryIndexAndGeometryFlagsNV>(base),
+        .indexBufferStride = static_cast<uint16_t>(indexStride == indexBytes ? 0 : indexStride),
+        .vertexBufferStride = static_cast<uint16_t>(vertexStride),
+        .indexBuffer = room(size_t{3} * count * indexStride),
+        .vertexBuffer = room(size_t{firstIndex + spread * (count + 2)} * vertexStride),
+        .geometryIndexAndFlagsBuffer = below(2) != 0 ? room(size_t{4} * count) : 0};
 
     // A strip that zigzags across a cell of its own. It never overlaps itself, so no two triangles tie for a ray.
     std::vector<Vector> positions(count + 2);

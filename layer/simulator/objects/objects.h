@@ -54,7 +54,7 @@ CLASP_SHARED uint32_t addGeometries(uint32_t first, uint32_t second) {
 }
 
 CLASP_SHARED uint64_t mixHash(uint64_t hash, uint32_t word) {
-  uint64_t product = (hash ^ word) * (uint64_t(0x9E3779B9u) << 32u | 0x7F4A7C15u);
+  const uint64_t product = (hash ^ word) * (uint64_t(0x9E3779B9u) << 32u | 0x7F4A7C15u);
   return product ^ product >> 29u;
 }
 
