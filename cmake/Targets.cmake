@@ -23,7 +23,8 @@ else()
   target_compile_options(clasp_options INTERFACE
     -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
     -ffunction-sections -fdata-sections
-    $<$<CONFIG:Release>:-O2>) # -O3 makes the layers larger and no faster.
+    # -O3 makes the layers larger and no faster.
+    $<$<CONFIG:Release>:$<IF:$<BOOL:$<TARGET_PROPERTY:CLASP_COLD>>,-Os,-O2>>)
   target_link_options(clasp_options INTERFACE LINKER:--gc-sections)
 endif()
 if(MINGW)

@@ -74,8 +74,8 @@ def enumerants(registry: ET.Element, type_name: str) -> dict[str, Enumerant]:
 def enum_table(registry: ET.Element, function: str, type_name: str) -> list[str]:
     rows = []
     for name, e in sorted(enumerants(registry, type_name).items(), key=lambda item: item[1].value):
-        needs = "" if type_name == "VkStructureType" else " ".join(sorted(set(e.providers)))
-        rows.append(f"{{{e.value}u, {literal(name)}, {literal(needs)}}},")
+        needs = "nullptr" if type_name == "VkStructureType" else literal(" ".join(sorted(set(e.providers))))
+        rows.append(f"{{{e.value}u, {literal(name)}, {needs}}},")
     head = f"std::span<const Enumerant> {function}() {{ static constexpr Enumerant table[] = {{"
     return [head, *rows, "}; return table; }"]
 

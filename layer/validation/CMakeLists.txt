@@ -14,6 +14,9 @@ target_compile_definitions(clasp_validation_engine PRIVATE CLASP_VERSION="${PROJ
 clasp_add_module(validation/ledger USES validation/engine)
 clasp_add_module(validation/dump USES validation/ledger)
 clasp_add_features(validation/features validation/dump features)
+# Small code, for what runs only when there is something to say or once a frame.
+set_target_properties(clasp_validation_report clasp_validation_dump clasp_validation_features_loss
+  clasp_validation_features_partitioned clasp_validation_features_top_level PROPERTIES CLASP_COLD ON)
 add_library(clasp_validation OBJECT layer.cpp)
 target_link_libraries(clasp_validation PUBLIC ${features})
 

@@ -12,6 +12,7 @@ struct Enumerant {
   uint32_t value;
   const char* name;
   /// Space-separated versions and extensions, any of which makes the value valid. Empty: it is always valid.
+  /// Null for structure types, of which nobody asks it.
   const char* providers;
 };
 

@@ -166,6 +166,28 @@ void beginAndEndRendering(benchmark::State& state, const Stack& stack) {
   });
 }
 
+void barrier(benchmark::State& state, const Stack& stack) {
+  timeCommands(state, sceneFor(stack).device, [](const kit::Commands& commands) { commands.barrier(); });
+}
+
+void copyBuffer(benchmark::State& state, const Stack& stack) {
+  const kit::Device& device = sceneFor(stack).device;
+  const kit::Buffer buffer(device, kSmallBytes, kit::kTransfer | kit::kStorage);
+  const VkBufferCopy region = {0, kSmallBytes / 2, kSmallBytes / 2};
+  timeCommands(state, device, [&](const kit::Commands& commands) {
+    vkCmdCopyBuffer(commands.handle, buffer.handle, buffer.handle, 1, &region);
+  });
+}
+
+void bindAndDispatch(benchmark::State& state, const Stack& stack) {
+  const kit::Device& device = sceneFor(stack).device;
+  const kit::ComputePipeline pipeline(device, kIdleShader);
+  timeCommands(state, device, [&](const kit::Commands& commands) {
+    pipeline.bind(commands);
+    vkCmdDispatch(commands.handle, 1, 1, 1);
+  });
+}
+
 void registerBenchmarks() {
   for (const Stack& stack : kStacks) {
     const auto add = [&](const std::string& name, void (*function)(benchmark::State&, const Stack&)) {
@@ -182,6 +204,9 @@ void registerBenchmarks() {
     add("submit", submit<0>)->UseManualTime()->MinTime(0.0002);
     add("submit_100k_buffers", submit<100'000>)->UseManualTime()->MinTime(0.0002);
     add("unrelated_command", unrelatedCommand);
+    add("barrier", barrier);
+    add("copy_buffer", copyBuffer);
+    add("bind_and_dispatch", bindAndDispatch);
     add("bind_pipeline", bindPipeline);
     add("begin_and_end_rendering", beginAndEndRendering);
   }

@@ -28,7 +28,7 @@ struct PartitionedHost : testing::Test {
   }
 
   Program program{partitionedHost()};
-  PartitionedBuild partitioned{program.device};
+  PartitionedBuild partitioned{program.device, {.slots = 64}};
   PartitionedInfo& info = partitioned.info;
   PartitionedInput& input = info.input;
   Sizes sizes = partitioned.sizes;

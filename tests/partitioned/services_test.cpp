@@ -40,7 +40,7 @@ TEST(PartitionedServices, ADumpAndTheCounts) {
     EXPECT_SILENT(program.apply({.writes = {program.write(1)}}));
     program.build.inPlace();
     EXPECT_ONLY(program.apply({.writes = {program.write(2), program.write(8)}, .updates = {{1, 5}}, .moves = {{2}}}),
-                "10568");
+                "10568", "dump-written");
   }
   const std::vector files(std::from_range, std::filesystem::directory_iterator(folder.path / "dumps"));
   ASSERT_EQ(files.size(), 1);

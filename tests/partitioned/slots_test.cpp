@@ -90,7 +90,12 @@ TEST_F(PartitionedClusters, ASlotTakesOnlyABottomLevel) {
   const auto writeOf = [&](VkDeviceAddress address) { return program.apply({.writes = {slotWrite(0, address)}}); };
   EXPECT_SILENT(writeOf(bottomLevel.address(0)));
   EXPECT_ONLY(writeOf(clusters.address(0)), "slot-not-blas");
-  EXPECT_ONLY(writeOf(program.ordinary->address + 128), "slot-invalid");
+  EXPECT_ONLY(writeOf(program.ordinary->address + 128), "slot-not-blas");
+  const Operation& misplaced = program.bottomLevel(clusters, kExplicit);
+  const VkDeviceAddress odd = misplaced.addresses.as<VkDeviceAddress>()[0] += 128;
+  misplaced.storedCount() = 1;
+  EXPECT_FALSE(program.run(misplaced).empty());
+  EXPECT_ONLY(writeOf(odd), "slot-invalid");
   Scene scene(program);
   EXPECT_SILENT(scene.build(bottomLevel.address(0)));
   EXPECT_ONLY(writeOf(scene.topLevel.address), "slot-invalid");

@@ -33,7 +33,8 @@ struct GuardedStorage {
 struct Partitioned : testing::Test {
   /// False if the driver lacks what the ray query shader needs.
   bool start(bool withClusters, SettingValues settings = {}) {
-    Choices choices = {.simulator = std::move(settings), .layers = {kSimulator, kKhronos}};
+    Choices choices = {.simulator = std::move(settings)};
+    if (!isValidated) choices.layers = {kSimulator, kKhronos};
     choices.device = {.clusterExtension = withClusters,
                       .extensions = {VK_KHR_RAY_TRACING_POSITION_FETCH_EXTENSION_NAME, VK_KHR_RAY_QUERY_EXTENSION_NAME,
                                      VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME},
@@ -44,10 +45,13 @@ struct Partitioned : testing::Test {
     };
     if (!std::ranges::all_of(choices.device.extensions, std::cref(isOffered))) return false;
     program = std::make_unique<Program>(choices);
+    program->inbox.tolerated = {"no-operations", "checks-incomplete"};
     buildBottomLevels(withClusters);
     bytes = PartitionedCommand(device(), {}, random).sizes().accelerationStructureSize;
     return true;
   }
+
+  bool isValidated = false;
 
   const kit::Device& device() const { return program->device; }
   const kit::Commands& commands() const { return program->commands; }
@@ -157,6 +161,7 @@ TEST_F(Partitioned, MatchesAnOrdinaryTopLevelWithoutClusters) {
 }
 
 TEST_F(Partitioned, MatchesAnOrdinaryTopLevelOverClusters) {
+  isValidated = true;
   if (!start(true)) GTEST_SKIP() << kLacksQueries;
   compareRandomBuilds(QueryTracer(device()));
   EXPECT_GT(clusterHits, kRays);
@@ -169,6 +174,7 @@ TEST_F(Partitioned, KeepsOrdinaryBottomLevelsWhenClustersAreNotTraced) {
 }
 
 TEST_F(Partitioned, IsTracedThroughDescriptorsWrittenBeforeItsBuild) {
+  isValidated = true;
   if (!start(true)) GTEST_SKIP() << kLacksQueries;
   enum Way : uint8_t { kWritten, kWrittenToOrdinaryBinding, kTemplated, kPushed, kPushedByTemplate };
   const QueryTracer byAddress(device());
