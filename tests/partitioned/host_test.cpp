@@ -65,6 +65,10 @@ TEST_F(PartitionedHost, InputIsJudgedByBothCommands) {
   expectWith(partitioned.flags.pNext, &again, "InputNV-sType-unique");
   expectWith(input.flags, 1U << 30, "InputNV-flags-parameter");
   expectWith(input.flags, VK_BUILD_ACCELERATION_STRUCTURE_MOTION_BIT_NV, "InputNV-flags-parameter");
+  expectWith(input.flags,
+             VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR |
+                 VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR,
+             "flags-conflict");
   expectWith(input.partitionCount, UINT32_MAX, "10535");
   EXPECT_SILENT(buildWith(input.pNext, nullptr));
   EXPECT_SILENT(buildWith(input.flags, VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR));
@@ -221,6 +225,17 @@ TEST_F(PartitionedDescriptors, InAHeap) {
   EXPECT_ONLY(writeToHeap(roomy.address + 128, 256), "11454");
   EXPECT_ONLY(writeToHeap(useless.address, 256), "11483");
   EXPECT_ONLY(writeToHeap(roomy.address + 256, roomy.size), "11484");
+}
+
+TEST(PartitionedNullDescriptors, NeedOnlyTheirFeature) {
+  VkPhysicalDeviceRobustness2FeaturesEXT feature = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT, .nullDescriptor = VK_TRUE};
+  Program program(
+      hostOnly({.extensions = {VK_EXT_ROBUSTNESS_2_EXTENSION_NAME}, .features = &feature, .partitioned = true}));
+  const VkResourceDescriptorInfoEXT resource = {VK_STRUCTURE_TYPE_RESOURCE_DESCRIPTOR_INFO_EXT, nullptr,
+                                                PartitionedDescriptors::kType};
+  KIT_COMMAND(program.device, vkWriteResourceDescriptorsEXT)(program.device.handle, 1, &resource, nullptr);
+  EXPECT_SILENT(program.take());
 }
 
 }  // namespace

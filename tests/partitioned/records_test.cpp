@@ -115,6 +115,12 @@ TEST_F(PartitionedRecords, Translations) {
   EXPECT_SILENT(program.apply({}));
 }
 
+TEST_F(PartitionedRecords, ScratchMayBeNullIfNoneIsNeeded) {
+  program.script.needsNoScratch = true;
+  build.info.scratchData = 0;
+  EXPECT_SILENT(program.apply({.writes = {program.write(0)}}));
+}
+
 TEST_F(PartitionedRecords, AreReadWhenTheBuildExecutes) {
   build.set({.writes = {program.write(0)}});
   const auto withSlot = [&](uint32_t slot) {

@@ -1,6 +1,7 @@
 // What partitioned builds share with cluster builds: barrier checks, dumps, the loss report, dropping and counts.
 #include <nlohmann/json.hpp>
 
+#include "barriers/ordering.h"
 #include "base/text.h"
 #include "partitioned/fixture.h"
 #include "support/environment.h"
@@ -20,10 +21,10 @@ TEST(PartitionedServices, Barriers) {
     for (const bool isOrdered : {false, true}) {
       const Messages messages = program.run([&] {
         first();
-        if (isOrdered) commands.barrier();
+        if (isOrdered) barrier(commands, kTransferStage | kBuildStage, kBuildStage);
         build.record(commands);
       });
-      EXPECT_TRUE(areOnly(messages, std::vector<std::string>(isOrdered ? 0 : 1, "CLASP-barrier-missing")));
+      EXPECT_TRUE(areOnly(messages, std::vector<std::string>(isOrdered ? 0 : 1, kMissing)));
     }
   }
   EXPECT_SILENT(program.run([&] {

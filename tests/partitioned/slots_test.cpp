@@ -1,4 +1,6 @@
 // What a partitioned TLAS inherits: its source, its partitions' occupants, and its slots' BLAS.
+#include <cmath>
+
 #include "partitioned/fixture.h"
 #include "support/scene.h"
 
@@ -50,7 +52,9 @@ TEST_F(PartitionedSlots, CapacityIsJudgedOnceAllIsApplied) {
   EXPECT_SILENT(program.apply({.writes = {program.write(0), program.write(1), program.write(2, 1), program.write(3, 1),
                                           program.write(4, kGlobal)}}));
   build.inPlace();
-  EXPECT_SILENT(program.apply({.writes = {program.write(0, 1), program.write(2, 0), {.instanceIndex = 5}}}));
+  SlotWrite broken = program.write(6);
+  broken.transform.matrix[2][3] = NAN;
+  EXPECT_SILENT(program.apply({.writes = {program.write(0, 1), program.write(2, 0), {.instanceIndex = 5}, broken}}));
   build.swapHalves();
   const Messages messages = program.apply({.writes = {program.write(5, 1)}});
   EXPECT_ONLY(messages, "partition-full");
@@ -105,6 +109,22 @@ TEST_F(PartitionedClusters, ASlotTakesOnlyABottomLevel) {
   EXPECT_SILENT(writeOf(bottomLevel.address(0)));
   clusters.objects->destroy();
   EXPECT_ONLY(writeOf(bottomLevel.address(0)), "slot-stale-clusters");
+}
+
+TEST_F(PartitionedClusters, OnlyAPipelineThatAllowsClustersMayTraceThem) {
+  const kit::RayPipeline plain(program.device, kRayShaders, false);
+  const kit::Buffer image(program.device, 4, kit::kStorage);
+  const auto traceAfterWriting = [&](VkDeviceAddress address) {
+    EXPECT_SILENT(program.apply({.writes = {slotWrite(0, address), program.write(1)}}));
+    build.inPlace();
+    return program.run([&] {
+      plain.bind(program.commands);
+      plain.push(program.commands, std::array{build.structures.address, image.address});
+      plain.trace(program.commands, 1, 1);
+    });
+  };
+  EXPECT_ONLY(traceAfterWriting(bottomLevel.address(0)), "10578", "checks-incomplete");
+  EXPECT_SILENT(traceAfterWriting(0));
 }
 
 TEST_F(PartitionedClusters, AKeptSlotWithDeadClusters) {

@@ -112,6 +112,14 @@ void GetClusterAccelerationStructureBuildSizesNV(VkDevice handle,
   if (device.script.needsNoScratch) sizes->buildScratchSize = sizes->updateScratchSize = 0;
 }
 
+void GetPartitionedAccelerationStructuresBuildSizesNV(VkDevice handle,
+                                                      const VkPartitionedAccelerationStructureInstancesInputNV* input,
+                                                      VkAccelerationStructureBuildSizesInfoKHR* sizes) {
+  auto& device = ScriptedDevice::of(handle);
+  device.vk.GetPartitionedAccelerationStructuresBuildSizesNV(handle, input, sizes);
+  if (device.script.needsNoScratch) sizes->buildScratchSize = 0;
+}
+
 void CmdBuildClusterAccelerationStructureIndirectNV(VkCommandBuffer handle,
                                                     const VkClusterAccelerationStructureCommandsInfoNV* info) {
   auto& device = ScriptedDevice::of(handle);
@@ -219,6 +227,7 @@ void ScriptedDevice::start(const VkDeviceCreateInfo& /*info*/) {
       CLASP_HOOK_AS(CmdBuildClusterAccelerationStructureIndirectNV, CmdBuildClusterAccelerationStructureIndirectNV,
                     script.hasClusters),
       CLASP_HOOK(CmdBuildPartitionedAccelerationStructuresNV),
+      CLASP_HOOK(GetPartitionedAccelerationStructuresBuildSizesNV),
       CLASP_HOOK(CmdDispatchBase),
       CLASP_HOOK(AllocateMemory),
       CLASP_HOOK(FreeMemory),
