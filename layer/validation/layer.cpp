@@ -10,6 +10,7 @@ namespace validation {
   name(device)
 
 /// A feature sees a call before those above it do.
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): the functions that it declares would be anonymous too.
 static void startFeatures(ValidatedDevice& device) {
   CLASP_START(startOverwrites);
   CLASP_START(startBarriers);

@@ -17,12 +17,12 @@ struct Spelling {
 /// Sorted, so a core name comes before its extensions' aliases.
 constexpr Spelling kDeviceCommandNames[] = {CLASP_DEVICE_COMMAND_NAMES};
 
-PFN_vkVoidFunction resolve(VkInstance instance, PFN_vkGetInstanceProcAddr next, std::string_view name, bool coreFirst) {
-  if (std::isupper(name.back()) != 0) return next(instance, name.data());
+PFN_vkVoidFunction resolve(VkInstance instance, PFN_vkGetInstanceProcAddr next, const char* name, bool coreFirst) {
+  if (std::isupper(std::string_view(name).back()) != 0) return next(instance, name);
   std::array<char, 128> alias{};
   std::format_to_n(alias.data(), alias.size() - 1, "{}KHR", name);
-  const PFN_vkVoidFunction preferred = next(instance, coreFirst ? name.data() : alias.data());
-  return preferred != nullptr ? preferred : next(instance, coreFirst ? alias.data() : name.data());
+  const PFN_vkVoidFunction preferred = next(instance, coreFirst ? name : alias.data());
+  return preferred != nullptr ? preferred : next(instance, coreFirst ? alias.data() : name);
 }
 
 }  // namespace
@@ -53,12 +53,14 @@ std::optional<size_t> DeviceDispatch::slotOf(std::string_view name) {
 
 PFN_vkVoidFunction DeviceDispatch::get(size_t slot) const {
   PFN_vkVoidFunction function = nullptr;
-  std::memcpy(&function, reinterpret_cast<const std::byte*>(this) + slot * sizeof function, sizeof function);
+  std::memcpy(static_cast<void*>(&function), reinterpret_cast<const std::byte*>(this) + slot * sizeof function,
+              sizeof function);
   return function;
 }
 
 void DeviceDispatch::set(size_t slot, PFN_vkVoidFunction function) {
-  std::memcpy(reinterpret_cast<std::byte*>(this) + slot * sizeof function, &function, sizeof function);
+  std::memcpy(reinterpret_cast<std::byte*>(this) + slot * sizeof function, static_cast<void*>(&function),
+              sizeof function);
 }
 
 }  // namespace clasp

@@ -74,7 +74,7 @@ TEST_F(Barriers, OneObjectAmongThousands) {
   const Operation& bottomLevel =
       program.bottomLevel(program.execute(program.clusters(kImplicit, {.clusters = 2000})), kImplicit, 100);
   EXPECT_SILENT(run({building(many), building(bottomLevel)}));
-  Operation& references = program.bottomLevel(many, kImplicit, 100);
+  const Operation& references = program.bottomLevel(many, kImplicit, 100);
   std::ranges::copy(
       downloadAddresses(program.device, program.execute(program.clusters(kImplicit, {.clusters = 3000})).addresses),
       spare.as<VkDeviceAddress>().begin());

@@ -49,7 +49,7 @@ struct Side {
         builders(gpu, kLocal),
         vertices(gpu, VkDeviceSize{count} * kStripVertices * 12, kit::kAnyUse, nullptr, kLocal) {
     if (simulated) {
-      Operation& templates = builders.execute(builders.templates(kImplicit, {count, kStrip, kStripVertices}));
+      const Operation& templates = builders.execute(builders.templates(kImplicit, {count, kStrip, kStripVertices}));
       instantiation = &builders.instantiation(templates);
       std::vector<InstantiateRecord> records;
       for (const VkDeviceAddress source : downloadAddresses(gpu, templates.addresses)) {

@@ -14,7 +14,7 @@ TEST(Unchecked, BeyondTheMemoryBudget) {
   Program program({.settings = {{"device_memory_budget", "8"}}, .layers = kWithoutKhronos});
   Operation& large = program.clusters(kImplicit, {400'000, 1, 3});
   large.info.dstAddressesArray = large.info.dstSizesArray = {};
-  Operation& small = program.clusters(kComputeSizes);
+  const Operation& small = program.clusters(kComputeSizes);
   const int64_t programsOwn = program.script.deviceBytes;
   EXPECT_SAYS(program.run(large), "device_memory_budget");
   EXPECT_SILENT(program.run(large));

@@ -8,7 +8,7 @@ struct Deaths : testing::Test {
   static constexpr VkDeviceSize kPlace = 4096;
   static constexpr VkDeviceSize kClusterBytes = 384;
 
-  void SetUp() override { rebuild(); }
+  Deaths() { rebuild(); }
 
   void rebuild() {
     cluster.address(0) = pool.address + kPlace;
@@ -128,7 +128,7 @@ TEST_F(Deaths, ByALaterBuildsOutputArrayButNotItsGaps) {
 }
 
 TEST_F(Deaths, ByTemplateIndices) {
-  Operation& indices =
+  const Operation& indices =
       program.templateIndices(program.execute(program.templates(kImplicit, {.clusters = 1})), kExplicit);
   indices.address(0) = pool.address + kPlace + 100;
   EXPECT_SILENT(program.run(indices));

@@ -137,7 +137,7 @@ TEST_F(Direct3D, TheMicromapFlagFollowsTheObjects) {
   EXPECT_ONLY(program.run(clusters), "CLASP-micromap-flag-missing");
   Operation& templates = withFlags(program.templates(), kMicromaps);
   templates.record<TemplateRecord>(2).opacityMicromapArray = spare.address;
-  Operation* source = &program.execute(templates);
+  const Operation* source = &program.execute(templates);
   for (const Op op : {kInstantiate, kMove, kBottomLevel, kMove}) {
     Operation& next = op == kInstantiate ? program.instantiation(*source)
                       : op == kMove      ? program.move(*source)

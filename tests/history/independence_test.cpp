@@ -11,7 +11,7 @@ struct Independence : testing::Test {
 
 TEST_F(Independence, AddressTableWithoutItsUsageStillFeedsTheLedger) {
   Operation& clusters = program.clusters(kImplicit, {.clusters = 2});
-  Operation& bottomLevel = program.bottomLevel(clusters, kImplicit, 1);
+  const Operation& bottomLevel = program.bottomLevel(clusters, kImplicit, 1);
   clusters.info.dstAddressesArray.deviceAddress = bottomLevel.record<BottomLevelRecord>(0).clusterReferences =
       useless.address;
   EXPECT_ONLY(program.run(clusters), "12381");
@@ -70,7 +70,7 @@ struct Recovery : testing::Test {
     return program.run(bottomLevel);
   }
 
-  void SetUp() override { bottomLevel.record<BottomLevelRecord>(0) = {1, 8, references.address}; }
+  Recovery() { bottomLevel.record<BottomLevelRecord>(0) = {1, 8, references.address}; }
 
   Program program;
   Operation& templates = program.execute(program.templates());
@@ -102,7 +102,7 @@ TEST_F(Recovery, DoubtIsConfinedToTheDestinationAndEndsWhenItIsWrittenAgain) {
 }
 
 TEST_F(Recovery, DoubtOfEverythingSparesWhatIsBuiltAfterwards) {
-  Operation& anywhere = program.clusters(kExplicit);
+  const Operation& anywhere = program.clusters(kExplicit);
   recordUnseen(anywhere);
   program.commands.finish();
   EXPECT_ONLY(refer(anywhere.address(0)), "CLASP-checks-incomplete");

@@ -65,8 +65,8 @@ struct Dumps : testing::Test {
   static std::vector<Position> numberVertices(const Operation& operation) {
     const auto vertices = operation.vertices->as<Position>();
     for (size_t i = 0; i < vertices.size(); ++i) vertices[i] = {static_cast<float>(i), 1, -2};
-    std::vector<Position> corners;
-    for (size_t i = 0; i < 48; ++i) corners.push_back(vertices[i / 12 * 6 + i % 12 / 3 + i % 3]);
+    std::vector<Position> corners(48);
+    for (size_t i = 0; i < corners.size(); ++i) corners[i] = vertices[i / 12 * 6 + i % 12 / 3 + i % 3];
     return corners;
   }
 

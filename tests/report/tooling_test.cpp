@@ -55,7 +55,7 @@ TEST(Tooling, FaultReportsReachBothTheLayerAndTheProgram) {
     program.script.faultReports = {report};
     const auto drain = [&] {
       const auto get =
-          std::bit_cast<GetFaultReports>(vkGetDeviceProcAddr(program.device.handle, "vkGetDeviceFaultReportsKHR"));
+          reinterpret_cast<GetFaultReports>(vkGetDeviceProcAddr(program.device.handle, "vkGetDeviceFaultReportsKHR"));
       return enumerate<FaultReport>(get, program.device.handle, uint64_t{0});
     };
     if (programAsksFirst) drain();

@@ -8,7 +8,8 @@ namespace {
 
 constexpr const char* kRate = VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME;
 
-struct Pretend : testing::Test {
+class Pretend : public testing::Test {
+ protected:
   void SetUp() override {
     const kit::Instance plain;
     if (kit::offers(kit::Device(plain, {.clusterExtension = false}).physical, kRate)) GTEST_SKIP() << "It is real";

@@ -14,6 +14,7 @@ const VkTimelineSemaphoreSubmitInfo* timelineOf(const void* chain) {
 
 std::vector<SemaphorePoint> pointsOf(std::span<const VkSemaphore> semaphores, const uint64_t* values, uint32_t count) {
   std::vector<SemaphorePoint> points;
+  points.reserve(semaphores.size());
   for (size_t i = 0; i < semaphores.size(); ++i) {
     points.push_back({semaphores[i], values != nullptr && i < count ? values[i] : 0});
   }

@@ -175,6 +175,7 @@ VKAPI_ATTR VkResult VKAPI_CALL describeObject(VkDevice handle, const Info* info)
 }
 
 HookTable debugUtilsHooks() {
+  // NOLINTNEXTLINE(bugprone-macro-parentheses): `hook` is a template's name.
 #define CLASP_DEBUG_HOOK(name, hook) CLASP_HOOK_AS(name, hook<"vk" #name>)
   static const Hook hooks[] = {
       CLASP_DEBUG_HOOK(QueueBeginDebugUtilsLabelEXT, labelQueue),

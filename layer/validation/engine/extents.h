@@ -22,7 +22,7 @@ CLASP_SHARED bool touches(uint64_t array, uint64_t extent, uint64_t stride, uint
   if (!overlaps(array, extent, start, bytes)) return false;
   if (elementBytes == 0u || start <= array || extent <= elementBytes) return true;
   if (((start - array) | stride) >> 32u != 0u) return bytes >= stride;
-  uint32_t into = uint32_t(start - array) % uint32_t(stride);
+  const uint32_t into = uint32_t(start - array) % uint32_t(stride);
   return into < elementBytes || into + bytes > stride;
 }
 

@@ -8,8 +8,8 @@ namespace {
 Finding toFinding(const DeviceFinding& found) {
   Finding finding = {found.fault % (1U << kFaultBits), std::to_array(found.values)};
   finding.more = found.more;
-  if (found.record != kNoRecord) finding.record = {found.record, found.recordAddress};
-  if (found.record != kNoRecord && found.clusterId != kNoRecord) finding.record->clusterId = found.clusterId;
+  const auto clusterId = found.clusterId != kNoRecord ? std::optional(found.clusterId) : std::nullopt;
+  if (found.record != kNoRecord) finding.record = {found.record, found.recordAddress, clusterId};
   return finding;
 }
 

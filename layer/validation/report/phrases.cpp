@@ -83,7 +83,7 @@ std::string shortage(uint64_t packedRoom, uint64_t bytes) {
   const uint64_t stride = strideIn(packedRoom);
   const uint64_t element = elementIn(packedRoom);
   const uint64_t room = roomOf(packedRoom);
-  const std::string text = std::format(", which leaves {} bytes in the buffer, but {} are needed", room, bytes);
+  std::string text = std::format(", which leaves {} bytes in the buffer, but {} are needed", room, bytes);
   if (element == 0 || stride == 0 || bytes <= element) return text;
   const uint64_t strides = (bytes - element) / stride;
   return std::format("{} for {} elements: {} x a stride of {}, plus {} for the last", text, strides + 1, strides,

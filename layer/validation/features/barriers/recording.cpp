@@ -9,8 +9,6 @@
 namespace clasp::validation {
 namespace {
 
-using Step = Trail::Step;
-
 template <typename Visit>
 void visitDependencies(const VkDependencyInfo& info, Visit visit) {
   const auto visitAll = [&](const auto* barriers, uint32_t count) {

@@ -108,7 +108,6 @@ void RaceFinder::accuseDispatches(Node& build) {
 // NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting.
 void RaceFinder::replay(size_t queue, const CommandBuffer& buffer, std::string_view outerLabel, int depth) {
   constexpr int kDeepestNesting = 16;
-  using Step = Trail::Step;
   auto& trail = buffer.part<Trail>();
   if (!trail.isWhole) throw std::bad_alloc();
   const bool isRepeated = std::exchange(trail.wasSubmitted, true);

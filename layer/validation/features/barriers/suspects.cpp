@@ -24,8 +24,8 @@ bool Suspects::accuse(uint64_t shader, uint64_t submit) {
 
 void Suspects::noteProbe(uint64_t shader, uint64_t submit) {
   Suspect& suspect = all_[shader];
-  if (std::exchange(suspect.lastProbe, submit) == submit || suspect.probesLeft == 0 || --suspect.probesLeft != 0)
-    return;
+  if (std::exchange(suspect.lastProbe, submit) == submit || suspect.probesLeft == 0) return;
+  if (--suspect.probesLeft != 0) return;
   watched_.erase(shader);
   suspect.restsUntil = submit + suspect.rest;
   suspect.rest = std::min(2 * suspect.rest, kLongestRest);

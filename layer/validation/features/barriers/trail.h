@@ -81,4 +81,6 @@ class Trail final : public CommandBufferPart {
   Dependency renderPass{};
 };
 
+using Step = Trail::Step;
+
 }  // namespace clasp::validation

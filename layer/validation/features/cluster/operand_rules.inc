@@ -27,8 +27,8 @@ uint32_t usageFault(uint32_t operand) {
 
 /// The rule that an unusable address breaks. `given` is false for an address that came out of a pointer slot.
 uint32_t addressFault(uint32_t operand, uint32_t fit, bool given) {
-  bool tooShort = fit == kFitTooShort;
-  bool missing = fit == kFitNull || !given;
+  const bool tooShort = fit == kFitTooShort;
+  const bool missing = fit == kFitNull || !given;
   switch (operand) {
     case kImplicitData:
       if (tooShort) return kFaultImplicitRoom;
@@ -54,8 +54,8 @@ uint32_t subjectOf(uint32_t operand) { return isIndirect(operand) ? operand | kT
 
 /// A pointer slot need only be readable.
 bool judgeSlot(uint32_t operand) {
-  uint64_t slot = operation.address[operand];
-  RangeMatch match = inspect(slot, 8u, 0u, 0u);
+  const uint64_t slot = operation.address[operand];
+  const RangeMatch match = inspect(slot, 8u, 0u, 0u);
   if (match.fit < kFitUndecided) {
     blameOperand(kBlamedForAddress, addressFault(operand, kFitNone, true), packSubject(operand, 0u, match.fit, 0u),
                  slot, 8u, match.room);
@@ -67,31 +67,31 @@ bool judgeSlot(uint32_t operand) {
 }
 
 bool judgeStride(uint32_t operand) {
-  uint32_t least = elementBytes(operand);
+  const uint32_t least = elementBytes(operand);
   if (least == 0u || strideOf(operand) >= least) return true;
-  uint32_t fault = operand == kAddressArray ? kFaultAddressesStride
-                   : operand == kSizeArray  ? kFaultSizesStride
-                                            : kFaultRecordsStride;
+  const uint32_t fault = operand == kAddressArray ? kFaultAddressesStride
+                         : operand == kSizeArray  ? kFaultSizesStride
+                                                  : kFaultRecordsStride;
   blameOperand(kBlamedForAddress, fault, operand, strideOf(operand), least, 0u);
   return false;
 }
 
 bool judgeAlignment(uint32_t operand, uint64_t address, bool fits) {
-  uint32_t alignment = operand == kImplicitData  ? operation.alignment
-                       : operand == kScratchData ? operation.scratchAlignment
-                                                 : 4u;
-  bool isArray = elementBytes(operand) != 0u;
-  uint64_t stride = isArray ? strideOf(operand) : uint64_t(0u);
+  const uint32_t alignment = operand == kImplicitData  ? operation.alignment
+                             : operand == kScratchData ? operation.scratchAlignment
+                                                       : 4u;
+  const bool isArray = elementBytes(operand) != 0u;
+  const uint64_t stride = isArray ? strideOf(operand) : uint64_t(0u);
   if (((address | stride) & (alignment - 1u)) == 0u) {
     if (fits && elementBytes(operand) >= 8u && ((address | stride) & 4u) != 0u) {
       blameOperand(kBlamedForAlignment, kFaultInputAlignment, subjectOf(operand), address, stride, 8u);
     }
     return true;
   }
-  uint32_t fault = isArray                   ? kFaultArrayAlignment
-                   : operand == kScratchData ? kFaultScratchAlignment
-                   : operand == kCountWord   ? kFaultCountAlignment
-                                             : alignmentFault(operation.op, kFaultImplicitAlignment);
+  const uint32_t fault = isArray                   ? kFaultArrayAlignment
+                         : operand == kScratchData ? kFaultScratchAlignment
+                         : operand == kCountWord   ? kFaultCountAlignment
+                                                   : alignmentFault(operation.op, kFaultImplicitAlignment);
   blameOperand(kBlamedForAddress, fault, subjectOf(operand), address, isArray ? stride : uint64_t(alignment), 0u);
   return false;
 }
@@ -104,27 +104,28 @@ Verdict judgeTarget(uint32_t operand, uint64_t address, uint32_t count) {
   verdict.flags = 0u;
   verdict.usable = false;
   if (address == 0u) {
-    uint64_t subject = packSubject(subjectOf(operand), 0u, kFitNull, 0u);
+    const uint64_t subject = packSubject(subjectOf(operand), 0u, kFitNull, 0u);
     if (isRequired(operand))
       blameOperand(kBlamedForAddress, addressFault(operand, kFitNull, true), subject, 0u, verdict.bytes, 0u);
     return verdict;
   }
-  bool strided = judgeStride(operand);
-  uint32_t usage = usageOf(operand);
+  const bool strided = judgeStride(operand);
+  const uint32_t usage = usageOf(operand);
   // An implicit destination's size is the worst case, and only what the objects touch must be bound.
-  RangeMatch match = inspect(address, verdict.bytes, operand == kImplicitData ? verdict.bytes : uint64_t(0u), usage);
+  const RangeMatch match =
+      inspect(address, verdict.bytes, operand == kImplicitData ? verdict.bytes : uint64_t(0u), usage);
   if (lacksUsage(match, usage)) {
-    uint64_t subject = packSubject(subjectOf(operand), 0u, kFitWrongUsage, usage);
+    const uint64_t subject = packSubject(subjectOf(operand), 0u, kFitWrongUsage, usage);
     blameOperand(kBlamedForUsage, usageFault(operand), subject, address, verdict.bytes, match.room);
   }
   if (match.fit < kFitUndecided) {
-    uint64_t subject = packSubject(subjectOf(operand), 0u, match.fit, usage);
+    const uint64_t subject = packSubject(subjectOf(operand), 0u, match.fit, usage);
     blameOperand(kBlamedForAddress, addressFault(operand, match.fit, !isIndirect(operand)), subject, address,
                  verdict.bytes, packRoom(match.room, strideOf(operand), elementBytes(operand)));
   }
   if (match.fit == kFitNone) return verdict;
-  bool wellFormed = strided && judgeAlignment(operand, address, match.fit == kFitGood);
-  bool partlyThere = operand == kRecordArray && match.fit == kFitTooShort && (match.flags & kRangeSparse) == 0u;
+  const bool wellFormed = strided && judgeAlignment(operand, address, match.fit == kFitGood);
+  const bool partlyThere = operand == kRecordArray && match.fit == kFitTooShort && (match.flags & kRangeSparse) == 0u;
   // The layer itself reads nothing at these two.
   verdict.usable =
       operand == kImplicitData || operand == kScratchData || (wellFormed && (match.fit == kFitGood || partlyThere));
@@ -142,18 +143,18 @@ void judgeOverlap(uint32_t first, uint64_t firstAddress, uint64_t firstBytes, ui
                   uint64_t secondBytes) {
   if (!isWritten(first) && !isWritten(second)) return;
   // Programs update a table of addresses in place with one move.
-  bool inPlace = operation.op == kOpMove && first == kAddressArray && second == kRecordArray &&
-                 firstAddress == secondAddress && strideOf(first) == strideOf(second);
-  Extent one = extentAt(first, firstAddress, firstBytes);
-  Extent other = extentAt(second, secondAddress, secondBytes);
-  bool ascends = firstAddress <= secondAddress;
+  const bool inPlace = operation.op == kOpMove && first == kAddressArray && second == kRecordArray &&
+                       firstAddress == secondAddress && strideOf(first) == strideOf(second);
+  const Extent one = extentAt(first, firstAddress, firstBytes);
+  const Extent other = extentAt(second, secondAddress, secondBytes);
+  const bool ascends = firstAddress <= secondAddress;
   if (inPlace || firstClash(ascends ? one : other, ascends ? other : one) == 0u) return;
   if (second == kScratchData) {
     blameOperand(kBlamedForOverlap, kFaultImplicitInScratch, subjectOf(first), firstAddress, firstBytes, secondAddress);
   } else {
-    uint32_t fault = first != kScratchData     ? kFaultOutputOverlap
-                     : second == kAddressArray ? kFaultAddressesInScratch
-                                               : kFaultArrayInScratch;
+    const uint32_t fault = first != kScratchData     ? kFaultOutputOverlap
+                           : second == kAddressArray ? kFaultAddressesInScratch
+                                                     : kFaultArrayInScratch;
     blameOperand(kBlamedForOverlap, fault, subjectOf(second), secondAddress, secondBytes,
                  first == kScratchData ? firstAddress : uint64_t(first));
   }

@@ -57,13 +57,13 @@ CLASP_SHARED uint64_t mostFactsOf(Operation operation, uint64_t count) {
   if (operation.op == kOpBottomLevel) return uint64_t(operation.maxTotalPrimitives) + kElementsPerItem;
   if (operation.mode == kModeSizes || operation.kind == kKindCluster || operation.kind == kKindNone) return 0u;
   // A template has seven units, and with a box a few more for the vertices that it uses.
-  bool keepsIndices = (operation.traits & kKeepsIndices) != 0u;
+  const bool keepsIndices = (operation.traits & kKeepsIndices) != 0u;
   if (operation.op == kOpTemplate) {
     return 7u * count +
            (uint64_t(operation.maxTotalVertices) < 16u * count ? uint64_t(operation.maxTotalVertices) : 16u * count) +
            (keepsIndices ? 2u * uint64_t(operation.maxTotalPrimitives) : uint64_t(0u)) + 65536u;
   }
-  uint64_t moved = operation.maxMovedBytes < uint64_t(1u) << 36u ? operation.maxMovedBytes : uint64_t(1u) << 36u;
+  const uint64_t moved = operation.maxMovedBytes < uint64_t(1u) << 36u ? operation.maxMovedBytes : uint64_t(1u) << 36u;
   return operation.kind == kKindTemplate ? moved / (keepsIndices ? 2u : 8u) + 8u * count : moved / 32u + count;
 }
 
@@ -75,13 +75,13 @@ CLASP_SHARED bool movesInTwoPasses(Operation operation) {
 /// The host asks with the declared count, and the first pass again with the real one.
 CLASP_SHARED uint64_t partBytes(uint32_t part, Operation operation, uint32_t standIns, uint32_t checksInputs,
                                 uint64_t count) {
-  uint64_t facts = mostFactsOf(operation, count);
-  bool hasLists = operation.op == kOpBottomLevel || (operation.op == kOpMove && facts != 0u);
+  const uint64_t facts = mostFactsOf(operation, count);
+  const bool hasLists = operation.op == kOpBottomLevel || (operation.op == kOpMove && facts != 0u);
   uint64_t bytes = 0u;
   if (part == kOwnAddressesPart && (standIns >> kAddressArray & 1u) != 0u) bytes = 8u * count;
   if (part == kOwnSizesPart && (standIns >> kSizeArray & 1u) != 0u) bytes = 4u * count;
   // Only the traits of a plain cluster follow from the command alone.
-  bool plain =
+  const bool plain =
       operation.op == kOpGetIndices || (operation.op == kOpCluster && (operation.traits & kMicromapsAllowed) == 0u);
   if (part == kStagedPart && operation.mode != kModeSizes && !plain) {
     bytes = kStagedBytes * count;

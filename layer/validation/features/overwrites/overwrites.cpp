@@ -43,7 +43,7 @@ void recordWrites(CommandBuffer& buffer, std::span<Write> writes, Recorder& reco
     ++structures;
     structureBytes += write.bytes;
   }
-  ValidatedDevice& device = ValidatedDevice::of(buffer);
+  const ValidatedDevice& device = ValidatedDevice::of(buffer);
   arguments.ledgerBytes = structureBytes / 64 + structures * Ledger::kLoneObjectBytes;
   const GpuBlock& list = buffer.part<InjectedMemory>().upload(std::max<size_t>(writes.size_bytes(), kArgumentBytes));
   std::ranges::copy(writes, list.as<Write>());
