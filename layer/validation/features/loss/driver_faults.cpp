@@ -13,8 +13,8 @@ DriverFaults::DriverFaults(ValidatedDevice& host) : Feature(host) {
 }
 
 VkResult DriverFaults::askDriver(uint64_t timeout, uint32_t* count, FaultReport* reports) {
-  const VkResult result =
-      reinterpret_cast<GetFaultReports>(next.GetDeviceFaultReports)(device.handle, timeout, count, reports);
+  const auto untyped = reinterpret_cast<PFN_vkVoidFunction>(next.GetDeviceFaultReports);
+  const VkResult result = reinterpret_cast<GetFaultReports>(untyped)(device.handle, timeout, count, reports);
   if (reports == nullptr || (result != VK_SUCCESS && result != VK_INCOMPLETE)) return result;
   const std::lock_guard lock(mutex_);
   for (const FaultReport& report : std::span(reports, *count)) {
