@@ -77,6 +77,15 @@ TEST_F(Misreading, OneWrongFieldInEveryRecordIsNoMisreading) {
   EXPECT_SAYS(messages, "This command has 37 more of the same. This is cluster build #1.");
 }
 
+TEST_F(Misreading, AnAddressThatPassesForCountsIsNoOtherType) {
+  Operation& instantiation = program.instantiation(program.execute(program.templates()));
+  // Read as a cluster's record, these low bits are one triangle, three vertices and 1-byte indices.
+  for (size_t i = 0; i < 4; i += 2) {
+    instantiation.record<InstantiateRecord>(i).clusterTemplateAddress = 1 | 3 << 9 | 1 << 24;
+  }
+  EXPECT_ONLY(program.run(instantiation), "clusterTemplateAddress-parameter", "clusterTemplateAddress-parameter");
+}
+
 TEST(Folding, WhatUsesABadBuildIsFoldedAndStillCounted) {
   const TemporaryFolder folder;
   Program program({.settings = {{"report_file", (folder.path / "report").string()}}});

@@ -27,6 +27,8 @@ struct Score {
   uint32_t nonsense = 0;
   /// Of those, with more than one field that makes no sense.
   uint32_t hopeless = 0;
+  /// Of all, with any such field.
+  uint32_t flawed = 0;
 };
 
 class Diagnosis {
@@ -45,6 +47,7 @@ class Diagnosis {
       const int tolerated = reading.op == kOpCluster || reading.op == kOpTemplate ? 1 : 0;
       ++(*bad > tolerated ? sum.nonsense : sum.sensible);
       if (*bad > 1) ++sum.hopeless;
+      if (*bad > 0) ++sum.flawed;
     }
     return sum;
   }
@@ -111,11 +114,12 @@ std::string otherStride(const Diagnosis& diagnosis, Reading actual, uint64_t giv
 }
 
 std::string otherType(const Diagnosis& diagnosis, Reading actual) {
+  // The bits of an address can pass for a cluster's counts, so another type must fit without a flaw.
+  const auto fits = [&](Reading reading) { return diagnosis.fits(reading, 2) && diagnosis.score(reading).flawed == 0; };
   // Those with the most fields first, since they fit by chance the least.
   for (const uint32_t op : {kOpCluster, kOpTemplate, kOpInstantiate, kOpBottomLevel, kOpMove}) {
     if (recordBytes(op) == recordBytes(actual.op)) continue;
-    if (!diagnosis.fits({op, recordBytes(op)}, 2) && (op == kOpMove || !diagnosis.fits({op, actual.stride}, 2)))
-      continue;
+    if (!fits({op, recordBytes(op)}) && (op == kOpMove || !fits({op, actual.stride}))) continue;
     return std::format("They do as {}, but this opType takes {}.", recordName(op), recordName(actual.op));
   }
   return "";
@@ -137,7 +141,7 @@ std::optional<Finding> diagnoseRecords(ValidatedDevice& device, const CheckedCom
   const Diagnosis diagnosis(device, excerpt);
   const Score sum = diagnosis.score(actual);
   // Misread records often look empty, and so say nothing either way.
-  if (sum.records < 2 || sum.nonsense == 0) return std::nullopt;
+  if (sum.records < 2 || sum.nonsense == 0 || 2 * sum.sensible > sum.records + 1) return std::nullopt;
 
   std::string cause;
   if (const std::optional<uint32_t> word = diagnosis.fill()) {
