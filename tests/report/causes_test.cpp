@@ -78,7 +78,7 @@ TEST_F(Misreading, OneWrongFieldInEveryRecordIsNoMisreading) {
 }
 
 TEST_F(Misreading, AnAddressThatPassesForCountsIsNoOtherType) {
-  Operation& instantiation = program.instantiation(program.execute(program.templates()));
+  const Operation& instantiation = program.instantiation(program.execute(program.templates()));
   // Read as a cluster's record, these low bits are one triangle, three vertices and 1-byte indices.
   for (size_t i = 0; i < 4; i += 2) {
     instantiation.record<InstantiateRecord>(i).clusterTemplateAddress = 1 | 3 << 9 | 1 << 24;
