@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include <chrono>
+#include <deque>
 #include <format>
 #include <numeric>
 #include <print>
@@ -17,6 +18,7 @@ namespace clasp::test {
 namespace {
 
 constexpr std::chrono::milliseconds kWarmUp(200);
+constexpr uint32_t kMostStampsPerRun = 16;
 
 struct Timing {
   std::vector<double> passes;
@@ -40,9 +42,9 @@ class Workshop : public Scripted, public Rig, public Builders {
   uint32_t scaled(uint32_t count) const { return std::max(count / divisor_, 1U); }
   Shape shape(uint32_t count) const { return {scaled(count), 64, 64}; }
 
-  /// The median of `runs` builds in one command buffer, in milliseconds. With `eachPass`, every dispatch is timed too.
+  /// The median of `runs` builds, one to a submit, in milliseconds. With `eachPass`, every dispatch is timed too.
   Timing time(const Recording& record, uint32_t runs, bool eachPass) {
-    const uint32_t mostStamps = 16 * runs;
+    const uint32_t mostStamps = kMostStampsPerRun * runs;
     const VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP,
                                         mostStamps};
     VkQueryPool pool = VK_NULL_HANDLE;
@@ -55,22 +57,25 @@ class Workshop : public Scripted, public Rig, public Builders {
     script.observe = [&](VkCommandBuffer handle, Script::Moment moment) {
       if (eachPass || moment != Script::kAfterDispatch) stamp(handle, moment);
     };
-    const kit::Commands commands(device);
-    commands.begin();
-    vkCmdResetQueryPool(commands.handle, pool, 0, mostStamps);
+    std::deque<kit::Commands> submits;
     for (uint32_t run = 0; run < runs; ++run) {
+      const kit::Commands& commands = submits.emplace_back(device);
+      commands.begin();
+      vkCmdResetQueryPool(commands.handle, pool, static_cast<uint32_t>(moments.size()), kMostStampsPerRun);
       commands.barrier();
       stamp(commands.handle, Script::kAfterDispatch);
       record(commands);
       stamp(commands.handle, Script::kAfterDispatch);
+      commands.end();
     }
     script.observe = Script().observe;
-    commands.finish();
-    // A GPU that is mostly idle slows its clocks, so it is kept busy first.
-    for (const auto start = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() - start < kWarmUp;) {
-      kit::check(commands.submit());
+    // A GPU that is mostly idle slows its clocks, so it is kept busy first. A round that compiles does not count.
+    const auto round = [&] {
+      for (const kit::Commands& commands : submits) kit::check(commands.submit());
       kit::check(vkQueueWaitIdle(device.queues[0]));
-    }
+      return std::chrono::steady_clock::now();
+    };
+    for (const auto start = round(); round() - start < kWarmUp;) continue;
 
     std::vector<uint64_t> ticks(moments.size());
     kit::check(vkGetQueryPoolResults(device.handle, pool, 0, static_cast<uint32_t>(ticks.size()), 8 * ticks.size(),
