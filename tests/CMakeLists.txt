@@ -9,6 +9,8 @@ target_include_directories(clasp_workbench PUBLIC .)
 target_link_libraries(clasp_workbench PUBLIC clasp_kit clasp_base)
 target_compile_definitions(clasp_workbench PRIVATE CLASP_LAVAPIPE="${CLASP_LAVAPIPE}"
   CLASP_KHRONOS_LAYER_DIR="${CLASP_KHRONOS_LAYER_DIR}" CLASP_EXPLICIT_DIR="${CLASP_EXPLICIT_DIR}")
+clasp_add_shaders(clasp_workbench 1.2 SOURCES
+  ../tools/demo/shaders/trace.rchit ../tools/demo/shaders/trace.rgen ../tools/demo/shaders/trace.rmiss)
 
 function(clasp_add_test_program target)
   add_executable(${target} ${ARGN})
@@ -45,8 +47,6 @@ target_link_libraries(clasp-host-bench PRIVATE benchmark::benchmark)
 clasp_add_shaders(clasp-host-bench 1.2 SOURCES shaders/idle.comp)
 
 clasp_add_test_program(clasp-trace-bench bench/trace_bench.cpp)
-clasp_add_shaders(clasp-trace-bench 1.2 SOURCES
-  ../tools/demo/shaders/trace.rchit ../tools/demo/shaders/trace.rgen ../tools/demo/shaders/trace.rmiss)
 
 # Every build compiles the fuzzers, so that they cannot rot, but only libFuzzer can link them.
 foreach(name host spirv)

@@ -1,110 +1,16 @@
 // The device time that Clasp's default settings add to one build: the whole command's, less the simulator's own.
 #include <CLI/CLI.hpp>
 
-#include <chrono>
-#include <deque>
 #include <format>
-#include <numeric>
 #include <print>
-#include <random>
 
-#include "kit/pipelines.h"
-#include "support/builders.h"
+#include "bench/rays.h"
+#include "bench/workshop.h"
 #include "support/partitioned_build.h"
-#include "support/rig.h"
 #include "support/structures.h"
 
 namespace clasp::test {
 namespace {
-
-constexpr std::chrono::milliseconds kWarmUp(200);
-constexpr uint32_t kMostStampsPerRun = 16;
-
-struct Timing {
-  std::vector<double> passes;
-  double driver = 0;
-  double added() const { return std::accumulate(passes.begin(), passes.end(), 0.0); }
-};
-
-using Recording = std::function<void(const kit::Commands&)>;
-
-struct Scripted {
-  Script script;
-};
-
-class Workshop : public Scripted, public Rig, public Builders {
- public:
-  explicit Workshop(uint32_t divisor)
-      : Rig({"clasp", {kValidation, kScriptedDriver, kSimulator}}, &script, {.partitioned = true}),
-        Builders(device, kit::Placement::kDeviceLocal),
-        divisor_(divisor) {}
-
-  uint32_t scaled(uint32_t count) const { return std::max(count / divisor_, 1U); }
-  Shape shape(uint32_t count) const { return {scaled(count), 64, 64}; }
-
-  /// The median of `runs` builds, one to a submit, in milliseconds. With `eachPass`, every dispatch is timed too.
-  Timing time(const Recording& record, uint32_t runs, bool eachPass) {
-    const uint32_t mostStamps = kMostStampsPerRun * runs;
-    const VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP,
-                                        mostStamps};
-    VkQueryPool pool = VK_NULL_HANDLE;
-    kit::check(vkCreateQueryPool(device.handle, &info, nullptr, &pool));
-    std::vector<Script::Moment> moments;
-    const auto stamp = [&](VkCommandBuffer handle, Script::Moment moment) {
-      vkCmdWriteTimestamp(handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, static_cast<uint32_t>(moments.size()));
-      moments.push_back(moment);
-    };
-    script.observe = [&](VkCommandBuffer handle, Script::Moment moment) {
-      if (eachPass || moment != Script::kAfterDispatch) stamp(handle, moment);
-    };
-    std::deque<kit::Commands> submits;
-    for (uint32_t run = 0; run < runs; ++run) {
-      const kit::Commands& commands = submits.emplace_back(device);
-      commands.begin();
-      vkCmdResetQueryPool(commands.handle, pool, static_cast<uint32_t>(moments.size()), kMostStampsPerRun);
-      commands.barrier();
-      stamp(commands.handle, Script::kAfterDispatch);
-      record(commands);
-      stamp(commands.handle, Script::kAfterDispatch);
-      commands.end();
-    }
-    script.observe = Script().observe;
-    // A GPU that is mostly idle slows its clocks, so it is kept busy first. A round that compiles does not count.
-    const auto round = [&] {
-      for (const kit::Commands& commands : submits) kit::check(commands.submit());
-      kit::check(vkQueueWaitIdle(device.queues[0]));
-      return std::chrono::steady_clock::now();
-    };
-    for (const auto start = round(); round() - start < kWarmUp;) continue;
-
-    std::vector<uint64_t> ticks(moments.size());
-    kit::check(vkGetQueryPoolResults(device.handle, pool, 0, static_cast<uint32_t>(ticks.size()), 8 * ticks.size(),
-                                     ticks.data(), 8, VK_QUERY_RESULT_64_BIT));
-    vkDestroyQueryPool(device.handle, pool, nullptr);
-    std::vector<Timing> timings;
-    for (size_t i = 0; i < ticks.size(); ++i) {
-      if (i % (ticks.size() / runs) == 0) {
-        timings.emplace_back();
-        continue;
-      }
-      (moments[i] == Script::kAfterBuild ? timings.back().driver : timings.back().passes.emplace_back()) =
-          static_cast<double>(ticks[i] - ticks[i - 1]) * device.properties.limits.timestampPeriod / 1e6;
-    }
-    std::sort(timings.begin(), timings.end(), [](const auto& a, const auto& b) { return a.added() < b.added(); });
-    return timings[timings.size() / 2];
-  }
-
-  /// As in a pool that has been streaming for a while.
-  Operation& scatter(Operation& operation) const {
-    std::vector<VkDeviceAddress> addresses = downloadAddresses(device, operation.addresses);
-    std::shuffle(addresses.begin(), addresses.end(), std::mt19937(1));
-    upload(device, operation.addresses, addresses);
-    return operation;
-  }
-
- private:
-  uint32_t divisor_;
-};
 
 struct Workload {
   const char* name;
@@ -143,6 +49,10 @@ constexpr Workload kWorkloads[] = {
      }},
     {"132,000 template builds",
      [](Workshop& shop) -> Operation& { return shop.templates(kImplicit, shop.shape(132'000)); }},
+    {"1,000,000 one-triangle clusters",
+     [](Workshop& shop) -> Operation& { return shop.clusters(kImplicit, {shop.scaled(1'000'000), 1, 3}); }},
+    {"10,000,000 one-triangle clusters",
+     [](Workshop& shop) -> Operation& { return shop.clusters(kImplicit, {shop.scaled(10'000'000), 1, 3}); }},
     {"132,000 clusters moved", [](Workshop& shop) -> Operation& { return shop.move(clustersFor(shop, 132'000)); }},
 };
 
@@ -158,7 +68,7 @@ class Dominoes {
         records_(shop.device, build_.records.size, kit::kAnyUse, nullptr, kit::Placement::kDeviceLocal) {
     shop.script.ignoresBuilds = true;
     const Recording first = rewrite(shape_.slots);
-    submit([&](const kit::Commands& commands) {
+    shop_.submit([&](const kit::Commands& commands) {
       bottomLevel_.build(commands);
       first(commands);
     });
@@ -174,7 +84,7 @@ class Dominoes {
     }
     build_.set(edits);
     build_.operation(0).argData.startAddress = records_.address;
-    submit([&](const kit::Commands& commands) {
+    shop_.submit([&](const kit::Commands& commands) {
       const VkBufferCopy all = {0, 0, records_.size};
       vkCmdCopyBuffer(commands.handle, build_.records.handle, records_.handle, 1, &all);
     });
@@ -182,13 +92,6 @@ class Dominoes {
   }
 
  private:
-  void submit(const Recording& record) const {
-    const kit::Commands commands(shop_.device);
-    commands.begin();
-    record(commands);
-    commands.finish();
-  }
-
   Workshop& shop_;
   PartitionedShape shape_;
   kit::Buffer vertices_;
@@ -208,24 +111,28 @@ int main(int argc, char** argv) try {
   uint32_t runs = 41;
   bool eachPass = false;
   std::string filter;
+  std::vector<std::pair<std::string, std::string>> settings;
   app.add_option("--divide", divisor, "Divide every count by this")->check(CLI::PositiveNumber);
   app.add_option("--live", live, "Other objects that are in the ledger throughout")->capture_default_str();
   app.add_option("--runs", runs, "Runs of each build")->check(CLI::PositiveNumber)->capture_default_str();
   app.add_flag("--passes", eachPass, "Time each pass, which adds a little");
   app.add_option("--filter", filter, "Only workloads whose name has this in it");
+  app.add_option("--set", settings, "A setting of the validation layer, and its value");
   CLI11_PARSE(app, argc, argv);
   isolateEnvironment();
 
-  Workshop shop(divisor);
+  Workshop shop(divisor, {settings.begin(), settings.end()});
   Builders residents(shop.device, kit::Placement::kDeviceLocal);
   if (live != 0) residents.execute(residents.clusters(kImplicit, {shop.scaled(live), 1, 3}));
   std::print("{}, {} other live objects, median of {} runs, in ms\n{:<36}{:>10}{:>8}  parts\n",
              shop.device.properties.deviceName, live / divisor, runs, "", "simulator", "added");
-  const auto show = [&](std::string_view name, const Recording& record) {
+  const auto show = [&](std::string_view name, const Recording& record, const Recording& before = {}) {
+    if (!name.contains(filter)) return;
     // The builds that follow the destruction of a buffer also sweep its objects from the ledger.
-    shop.time(record, runs, false);
-    const Timing timing = shop.time(record, runs, eachPass);
+    shop.time(record, runs, false, before);
+    const Timing timing = shop.time(record, runs, eachPass, before);
     std::print("{:<36}{:>10.3f}{:>8.3f}  {:n:.3f}\n", name, timing.driver, timing.added(), timing.passes);
+    std::fflush(stdout);
   };
   for (const Workload& workload : kWorkloads) {
     if (!std::string_view(workload.name).contains(filter)) continue;
@@ -233,6 +140,26 @@ int main(int argc, char** argv) try {
     show(workload.name, [&](const kit::Commands& commands) { commands.build(operation.info); });
     shop.destroyOperations();
   }
+  constexpr std::array kScenes = {"TLAS of 37,200 new BLAS", "TLAS of 37,200 older BLAS", "trace, nothing changed",
+                                  "trace, after a cluster died"};
+  if (std::ranges::any_of(kScenes, [&](std::string_view name) { return name.contains(filter); })) {
+    shop.script.ignoresTopLevels = true;
+    const Operation& bottomLevels =
+        shop.execute(shop.bottomLevel(clustersFor(shop, 37'200 * 16), kImplicit, shop.scaled(37'200)));
+    const Rays rays(shop.device, downloadAddresses(shop.device, bottomLevels.addresses));
+    const Recording build = [&](const kit::Commands& commands) { rays.topLevel.build(commands); };
+    const Recording trace = [&](const kit::Commands& commands) { rays.trace(commands); };
+    // Once any cluster has died, those of every older BLAS need another look.
+    const Operation& unrelated = shop.clusters(kImplicit, shop.shape(1));
+    const Recording kill = [&](const kit::Commands& commands) { commands.build(unrelated.info); };
+    show(kScenes[0], build, [&](const kit::Commands& commands) { commands.build(bottomLevels.info); });
+    show(kScenes[1], build, kill);
+    shop.submit(build);
+    show(kScenes[2], trace);
+    show(kScenes[3], trace, kill);
+    shop.script.ignoresTopLevels = false;
+  }
+  shop.destroyOperations();
   std::optional<Dominoes> dominoes;
   for (const auto& [name, writes] :
        {std::pair{"170,000 of 1,370,000 slots", 170'000U}, {"1,000 of 1,370,000 slots", 1'000U}}) {

@@ -7,7 +7,7 @@
 #include <random>
 
 #include "bench/overheads.h"
-#include "kit/pipelines.h"
+#include "bench/rays.h"
 #include "support/builders.h"
 #include "support/rig.h"
 #include "support/semaphores.h"
@@ -40,7 +40,10 @@ class Crowd {
 
 struct Scene : Rig, Builders {
   Scene(const Stack& stack, size_t liveBuffers)
-      : Rig(stack), Builders(device), operation(clusters(kImplicit, {1, 4, 6})), crowd(device, liveBuffers) {
+      : Rig(stack, nullptr, {.coreFeatures = {.sparseBinding = VK_TRUE, .sparseResidencyBuffer = VK_TRUE}}),
+        Builders(device),
+        operation(clusters(kImplicit, {1, 4, 6})),
+        crowd(device, liveBuffers) {
     for (size_t i = 0; i < liveBuffers; ++i) crowd.bind(buffers.emplace_back(device, kSmallBytes, kit::kAnyUse), i);
     operation.info.dstAddressesArray = {};  // Khronos' layer wants a usage there that the specification doesn't.
   }
@@ -105,6 +108,7 @@ void recordBuild(benchmark::State& state, const Stack& stack) {
     CommandsInfo info = infos[next++ & (infos.size() - 1)];
     info.input.opInput.pTriangleClusters = &triangles;
     commands.build(info);
+    commands.barrier();
   });
 }
 
@@ -143,6 +147,40 @@ void submit(benchmark::State& state, const Stack& stack) {
     gate.signal(value);
     kit::check(vkQueueWaitIdle(scene.device.queues[0]));
   }
+}
+
+/// These commands are never submitted, so any address of the right usage serves as a BLAS.
+template <bool Traces>
+void recordRays(benchmark::State& state, const Stack& stack) {
+  const Scene& scene = sceneFor(stack);
+  const Rays rays(scene.device, {scene.operation.objects->address});
+  timeCommands(state, scene.device, [&](const kit::Commands& commands) {
+    Traces ? rays.trace(commands) : rays.topLevel.build(commands);
+    commands.barrier();
+  });
+}
+
+/// Each call binds or unbinds one page of a pool of which every other page is bound.
+void bindSparse(benchmark::State& state, const Stack& stack) {
+  constexpr VkDeviceSize kPages = 4096;
+  const kit::Device& device = sceneFor(stack).device;
+  const kit::BareBuffer pool(device, kPages << 16, kit::kAnyUse,
+                             VK_BUFFER_CREATE_SPARSE_BINDING_BIT | VK_BUFFER_CREATE_SPARSE_RESIDENCY_BIT);
+  const VkDeviceSize page = pool.requirements.alignment;
+  const kit::Memory memory(device, page, pool.requirements.memoryTypeBits, kit::Placement::kDeviceLocal);
+  const auto bind = [&](VkDeviceSize index, VkDeviceMemory to) {
+    const VkSparseMemoryBind one = {index * page, page, to};
+    const VkSparseBufferMemoryBindInfo binds = {pool.handle, 1, &one};
+    const VkBindSparseInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO, .bufferBindCount = 1, .pBufferBinds = &binds};
+    kit::check(vkQueueBindSparse(device.queues[0], 1, &info, VK_NULL_HANDLE));
+  };
+  for (VkDeviceSize index = 0; index < kPages; index += 2) bind(index, memory.handle);
+  for (VkDeviceSize turn = 0; state.KeepRunningBatch(2); ++turn) {
+    bind((2 * turn + 1) % kPages, memory.handle);
+    bind((2 * turn + 1) % kPages, VK_NULL_HANDLE);
+  }
+  kit::check(vkQueueWaitIdle(device.queues[0]));
 }
 
 void unrelatedCommand(benchmark::State& state, const Stack& stack) {
@@ -203,6 +241,9 @@ void registerBenchmarks() {
     add("create_bind_destroy_100k_buffers", createBuffer<100'000>);
     add("submit", submit<0>)->UseManualTime()->MinTime(0.0002);
     add("submit_100k_buffers", submit<100'000>)->UseManualTime()->MinTime(0.0002);
+    add("record_tlas_build", recordRays<false>);
+    add("record_trace", recordRays<true>);
+    add("bind_sparse_page", bindSparse)->MinTime(0.005);
     add("unrelated_command", unrelatedCommand);
     add("barrier", barrier);
     add("copy_buffer", copyBuffer);

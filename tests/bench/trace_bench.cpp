@@ -12,13 +12,13 @@ namespace {
 using namespace clasp::test;
 
 constexpr uint32_t kGenerate[] = {
-#include "spirv/clasp-trace-bench/trace.rgen.inc"
+#include "spirv/clasp_workbench/trace.rgen.inc"
 };
 constexpr uint32_t kMiss[] = {
-#include "spirv/clasp-trace-bench/trace.rmiss.inc"
+#include "spirv/clasp_workbench/trace.rmiss.inc"
 };
 constexpr uint32_t kHit[] = {
-#include "spirv/clasp-trace-bench/trace.rchit.inc"
+#include "spirv/clasp_workbench/trace.rchit.inc"
 };
 
 constexpr uint32_t kStrip = 64;

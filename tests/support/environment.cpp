@@ -59,6 +59,11 @@ void isolateEnvironment() {
   std::filesystem::create_directories(build + "/tests/cache");
   os::setEnvironment("XDG_CACHE_HOME", build + "/tests/cache");
 
+  // Where a lavapipe without memfd keeps device memory. On a disk, writeback disturbs timings above a few gigabytes.
+  if (const std::string folder = os::environment("CLASP_TEST_MEMORY_DIR"); !folder.empty()) {
+    os::setEnvironment("XDG_RUNTIME_DIR", folder);
+  }
+
   os::setEnvironment("VK_DRIVER_FILES", driver);
   os::setEnvironment("VK_LAYER_PATH", std::format("{0}/{1}:{0}/tests/{1}:{2}", build, CLASP_EXPLICIT_DIR, khronos));
 }

@@ -139,6 +139,12 @@ void CmdBuildPartitionedAccelerationStructuresNV(VkCommandBuffer handle,
   device.script.observe(handle, Script::kAfterBuild);
 }
 
+template <auto Next, typename... Args>
+void unlessIgnored(VkCommandBuffer handle, Args... args) {
+  auto& device = ScriptedDevice::of(handle);
+  if (!device.script.ignoresTopLevels) (device.vk.*Next)(handle, args...);
+}
+
 template <typename... Args>
 void CmdDispatchBase(VkCommandBuffer handle, Args... args) {
   auto& device = ScriptedDevice::of(handle);
@@ -228,6 +234,9 @@ void ScriptedDevice::start(const VkDeviceCreateInfo& /*info*/) {
                     script.hasClusters),
       CLASP_HOOK(CmdBuildPartitionedAccelerationStructuresNV),
       CLASP_HOOK(GetPartitionedAccelerationStructuresBuildSizesNV),
+      CLASP_HOOK_AS(CmdBuildAccelerationStructuresKHR,
+                    unlessIgnored<&DeviceDispatch::CmdBuildAccelerationStructuresKHR>),
+      CLASP_HOOK_AS(CmdTraceRaysKHR, unlessIgnored<&DeviceDispatch::CmdTraceRaysKHR>),
       CLASP_HOOK(CmdDispatchBase),
       CLASP_HOOK(AllocateMemory),
       CLASP_HOOK(FreeMemory),

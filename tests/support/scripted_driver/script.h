@@ -22,6 +22,8 @@ struct Script {
   static constexpr uint32_t kAliasQueueIndex = 99;
 
   bool ignoresBuilds = false;
+  /// KHR builds and traces.
+  bool ignoresTopLevels = false;
   bool needsNoScratch = false;
   /// Lists the extension as its own, with no simulator below.
   bool hasClusters = false;
