@@ -13,8 +13,8 @@ uint tableWord(uint index) { return loadWord(element(table, index, 4u)); }
 
 Range tableRange(uint link) {
   uint64_t address = element(table, link, 4u * kRangeWords);
-  uvec4 extent = Quad(address).value;
-  uvec4 facts = Quad(address + 16u).value;
+  uvec4 extent = loadAlignedQuad(address);
+  uvec4 facts = loadAlignedQuad(address + 16u);
   return Range(packUint2x32(extent.xy), packUint2x32(extent.zw), facts.x, facts.y, facts.z, facts.w);
 }
 

@@ -66,6 +66,7 @@ VKAPI_ATTR void VKAPI_CALL CmdBuildClusterAccelerationStructureIndirectNV(
   setAddresses(*job, *info);
   const uint32_t op = bitsOf(info->input.opType);
   job->lanes = lanesFor(op, *job);
+  job->keepsShapes = device.traces() ? 1 : 0;
   if (device.traces() && (op == kOpCluster || op == kOpInstantiate) && job->vertexFormat.components == 0) {
     device.sayOnce("rays miss clusters whose vertexFormat it cannot read");
   }

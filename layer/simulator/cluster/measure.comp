@@ -5,7 +5,8 @@
 
 void main() {
   table = JOB.table;
-  for (uint index = threadIndex(); index < JOB.count; index += threadCount()) {
+  for (Turns turns = turnsOf(JOB.count); turns.left != 0u; turns = nextTurn(turns)) {
+    uint index = turns.job;
     Object object = decode(index);
     uint size = object.header.size;
     if (JOB.mode == kModeSizes) {

@@ -120,7 +120,7 @@ void storeTriangles(uint64_t address, Object object) {
   }
   uint truncatedBits = isTemplate ? 0u : object.header.truncatedBits;
   hash = mixHash(mixHash(mixHash(uint64_t(triangles), object.header.clusterId), object.header.geometry), truncatedBits);
-  if (isWhole && storeShape(shape, object, truncatedBits)) {
+  if (isWhole && JOB.keepsShapes != 0u && storeShape(shape, object, truncatedBits)) {
     object.header.traits |= kShapeIsWhole;
     if (hasGeometries && !isTemplate) {
       storeGeometries(shape, shape + shapeBytes(triangles, object.header.vertices, truncatedBits), object);

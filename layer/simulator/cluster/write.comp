@@ -34,8 +34,8 @@ void storeObject(uint64_t address, Object object, uint lane) {
 void main() {
   table = JOB.table;
   uint lanes = kVariant == kOpBottomLevel ? JOB.lanes : 1u;
-  for (uint item = threadIndex(); item < JOB.count * lanes; item += threadCount()) {
-    uint index = item / lanes;
+  for (Turns turns = turnsOf(JOB.count * lanes); turns.left != 0u; turns = nextTurn(turns)) {
+    uint index = turns.job / lanes;
     Object object = kVariant == kOpMove ? stagedObject(index) : decode(index);
     uint size = object.header.size;
     uint64_t slot = JOB.resolved[kAddressArray] + index * JOB.addressStride;
@@ -51,6 +51,6 @@ void main() {
     }
     storeSize(index, size);
     fits = fits && isAligned(destination, JOB.alignment) && canAccess(destination, size);
-    if (fits) storeObject(destination, object, item % lanes);
+    if (fits) storeObject(destination, object, turns.job % lanes);
   }
 }

@@ -73,6 +73,7 @@ struct Job {
   uint32_t lanes;  // Threads that share the writing of one object.
   uint32_t workCount;
   uint32_t items;
+  uint32_t keepsShapes;  // Only rays need them.
   VertexFormat vertexFormat;
 };
 

@@ -11,7 +11,7 @@ uint64_t copyOf(uint index) { return element(JOB.instanceCopies, index, kInstanc
 
 void store(uint index, uint64_t source, bool readable) {
   for (uint offset = 0u; offset < kInstanceBytes; offset += 16u) {
-    Quad(copyOf(index) + offset).value = readable ? loadQuad(source + offset) : uvec4(0u);
+    storeQuad(copyOf(index) + offset, readable ? loadQuad(source + offset) : uvec4(0u));
   }
 }
 
@@ -40,9 +40,9 @@ void fillGap(uint index) {
   if (loadAddress(copyOf(index) + byteOffsetOf(kInstanceReferenceField)) != 0u) return;
   const float kScale = 1e-12;
   store(index, copyOf(JOB.lastOrdinary), true);
-  Quad(copyOf(index)).value = floatBitsToUint(vec4(kScale, 0.0, 0.0, 0.7310586));
-  Quad(copyOf(index) + 16u).value = floatBitsToUint(vec4(0.0, kScale, 0.0, 0.2689414));
-  Quad(copyOf(index) + 32u).value = floatBitsToUint(vec4(0.0, 0.0, kScale, 0.5772157));
+  storeQuad(copyOf(index), floatBitsToUint(vec4(kScale, 0.0, 0.0, 0.7310586)));
+  storeQuad(copyOf(index) + 16u, floatBitsToUint(vec4(0.0, kScale, 0.0, 0.2689414)));
+  storeQuad(copyOf(index) + 32u, floatBitsToUint(vec4(0.0, 0.0, kScale, 0.5772157)));
 }
 
 void main() {

@@ -90,8 +90,8 @@ void followRun(uint index) {
       continue;
     }
     gatherTriangle(shape, header, run.first + i, element(run.vertices, i, 36u));
-    Pair(element(run.entries, i, 8u)).value = uvec2(header.clusterId, run.first + i);
-    if (i == 0u && run.geometryEntry != 0u) Pair(run.geometryEntry).value = uvec2(run.firstInPart, run.geometryIndex);
+    storePair(element(run.entries, i, 8u), uvec2(header.clusterId, run.first + i));
+    if (i == 0u && run.geometryEntry != 0u) storePair(run.geometryEntry, uvec2(run.firstInPart, run.geometryIndex));
   }
 }
 

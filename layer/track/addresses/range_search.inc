@@ -13,12 +13,16 @@ RangeMatch findRange(uint64_t address, uint64_t bytes, uint32_t kind, uint32_t u
   const uint32_t bucketShift = tableWord(kTableBucketShift);
   uint32_t levels = tableWord(kTableLevels);
   uint32_t steps = 0u;
+  uint32_t link = 0u;
   // Large buffers first: they are few, and they hold most cluster data.
-  while (levels != 0u && best.fit < kFitUndecided) {
-    const uint32_t level = highestBit(levels);
-    levels ^= 1u << level;
-    uint32_t link = tableWord(headWord(address >> cellShift(level), level, bucketShift));
-    while (link != 0u && best.fit < kFitUndecided) {
+  // One loop that tests at its end, since llvmpipe runs the body of any other once more, with no lane active.
+  do {
+    if (link == 0u && levels != 0u) {
+      const uint32_t level = highestBit(levels);
+      levels ^= 1u << level;
+      link = tableWord(headWord(address >> cellShift(level), level, bucketShift));
+    }
+    if (link != 0u) {
       const Range range = tableRange(link);
       link = range.next;
       const uint64_t offset = address - range.start;
@@ -35,7 +39,7 @@ RangeMatch findRange(uint64_t address, uint64_t bytes, uint32_t kind, uint32_t u
       }
       if (++steps == kLongestSearch && best.fit != kFitGood) best.fit = kFitUndecided;
     }
-  }
+  } while ((link | levels) != 0u && best.fit < kFitUndecided);
   if (best.fit == kFitWrongUsage) best.fit = best.room < bytes ? kFitTooShort : kFitGood;
   return best;
 }

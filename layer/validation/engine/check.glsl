@@ -82,8 +82,7 @@ void blame(uint fault, uint64_t first, uint64_t second, uint64_t third, uint64_t
   uint ticket = atomicAdd(WORK.counts[fault], 1u);
   if (ticket >= kSamplesPerFault) return;
   WORK.samples[fault * kSamplesPerFault + ticket] =
-      DeviceFinding(uint64_t[](first, second, third, fourth), currentRecordAddress, fault, 0u, currentRecord,
-                    currentClusterId, 0u, 0u);
+      Sample(uint64_t[](first, second, third, fourth), currentRecordAddress, packUint2x32(uvec2(currentRecord, currentClusterId)));
   WORK.findings = 1u;
 }
 
@@ -104,6 +103,20 @@ RangeMatch inspectAsOf(uint64_t address, uint64_t bytes, uint64_t untouched, uin
 RangeMatch inspect(uint64_t address, uint64_t bytes, uint64_t untouched, uint usage) {
   return inspectAsOf(address, bytes, untouched, usage, kAnyTime);
 }
+
+struct Stretch {
+  uint64_t start;
+  uint64_t bytes;
+};
+
+const Stretch kNowhere = Stretch(0ul, 0ul);
+
+bool holds(Stretch stretch, uint64_t address, uint64_t bytes) {
+  return address - stretch.start < stretch.bytes && bytes <= stretch.bytes - (address - stretch.start);
+}
+
+/// Whether all of the match's room can be read.
+bool isSolid(RangeMatch match) { return match.fit == kFitGood && (match.flags & (kRangeBuffer | kRangeSparse)) == kRangeBuffer; }
 
 /// Reports a range that inspect() rejected, and returns whether it can be read.
 bool judgeRange(RangeMatch match, uint subject, uint index, uint usage, uint64_t address, uint64_t bytes,
@@ -145,7 +158,7 @@ bool beginCommand() {
     for (uint fault = lane; fault < kDeviceFaultCount; fault += kGroupSize) WORK.counts[fault] = 0u;
     if (lane < kDeviceGapCount) WORK.gaps[lane] = 0u;
     if (lane < 4u) WORK.totals[lane] = 0u;
-    if (lane < 6u) WORK.counters[lane] = 0u;
+    if (lane < 8u) WORK.counters[lane] = 0u;
     if (lane == 0u) WORK.itemCount = WORK.findings = WORK.fatal = WORK.itemCapacity = 0u;
   }
   groupMemoryBarrier();

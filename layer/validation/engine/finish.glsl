@@ -60,16 +60,17 @@ void publishFault(uint fault, uint count, bool dropped) {
   }
   uint first = atomicAdd(ring.value.reserved, samples);
   for (uint i = 0u; i < samples; ++i) {
-    DeviceFinding finding = WORK.samples[fault * kSamplesPerFault + i];
+    Sample kept = WORK.samples[fault * kSamplesPerFault + i];
+    uvec2 whose = unpackUint2x32(kept.recordAndClusterId);
     // In record order, with the count on the last.
     uint rank = 0u;
     for (uint j = 0u; j < samples; ++j) {
-      uint other = WORK.samples[fault * kSamplesPerFault + j].record;
-      rank += uint(other < finding.record || (other == finding.record && j < i));
+      uint other = uint(WORK.samples[fault * kSamplesPerFault + j].recordAndClusterId);
+      rank += uint(other < whose.x || (other == whose.x && j < i));
     }
-    finding.fault = fault | groupExcerpt << kFaultBits | (dropped ? kBuildDropped : 0u);
-    finding.build = COMMAND.number;
-    finding.more = rank == samples - 1u ? count - samples : 0u;
+    DeviceFinding finding =
+        DeviceFinding(kept.values, kept.recordAddress, fault | groupExcerpt << kFaultBits | (dropped ? kBuildDropped : 0u),
+                      COMMAND.number, whose.x, whose.y, rank == samples - 1u ? count - samples : 0u, 0u);
     finding.seal = sealOf(finding, first + rank);
     ring.value.findings[(first + rank) % kRingFindings] = finding;
   }

@@ -50,8 +50,20 @@ bool addItems(Item item) {
 uint lengthOf(Item item) { return min(item.count - item.first, kElementsPerItem); }
 uint itemCount() { return groupIsIdle ? 0u : min(WORK.itemCount, EARLIER_WORK.itemCapacity); }
 
-/// A short list would leave most of a workgroup idle.
-uint lanesPerItem(uint items) {
+// One thread's part of the items: each `itemStep`th from `first`, and in those each `lanes`th element from `offset`.
+struct Tour {
+  uint first;
+  uint end;
+  uint itemStep;
+  uint offset;
+  uint lanes;
+};
+
+Tour tourOf(uint items) {
+  // A short list would leave most of a workgroup idle.
   bool areLong = items != 0u && total(0u) > kLanesPerLongItem / 2u * uint64_t(items);
-  return areLong ? kLanesPerLongItem : kLanesPerShortItem;
+  uint lanes = min(areLong ? kLanesPerLongItem : kLanesPerShortItem, teamSize());
+  uint itemStep = teamSize() / lanes;
+  uvec2 share = shareOf(items, itemStep, threadIndex() / teamSize(), threadCount() / teamSize());
+  return Tour(share.x + laneIndex() % teamSize() / lanes, share.y, itemStep, laneIndex() % lanes, lanes);
 }

@@ -28,6 +28,13 @@ const uint32_t kFaultBits = 16u;
 const uint32_t kExcerptTickets = 0x7FFFu;
 const uint32_t kBuildDropped = 0x80000000u;
 
+// What a shader keeps of a finding until it is published.
+struct Sample {
+  uint64_t values[4];
+  uint64_t recordAddress;
+  uint64_t recordAndClusterId;
+};
+
 const uint32_t kRingExcerpts = 16u;
 const uint32_t kExcerptWords = 1022u;
 
@@ -131,7 +138,7 @@ struct Work {
   uint32_t totals[4];  // Two 64-bit sums.
   uint32_t itemCount;
   uint32_t findings;
-  uint32_t counters[6];  // The feature's.
+  uint32_t counters[8];  // The feature's.
   // For the footprint.
   uint32_t serial;
   uint32_t stamp;
@@ -142,7 +149,7 @@ struct Work {
   uint32_t touched[2];  // A bit for each slot.
   uint32_t gaps[kDeviceGapCount];
   uint32_t counts[kDeviceFaultCount];
-  DeviceFinding samples[kDeviceFaultCount * kSamplesPerFault];
+  Sample samples[kDeviceFaultCount * kSamplesPerFault];
 };
 
 const uint32_t kOwnWorkOffset = 32u;

@@ -45,6 +45,8 @@ uint findWatched(uint64_t address, uint64_t bytes, bool writes) {
   return kNone;
 }
 
+bool isSampled() { return (currentRecord & EARLIER_WORK.sampleMask) == 0u && COMMAND.footprint != 0u; }
+
 /// The current record reads or writes the range. `bytes` and `other` are as in Touch.
 /// `place` counts within the record's own list.
 void touch(uint subject, uint index, uint place, uint64_t address, uint64_t bytes, bool writes, uint other) {
@@ -59,7 +61,7 @@ void touch(uint subject, uint index, uint place, uint64_t address, uint64_t byte
     uint watched = findWatched(address, roomOf(bytes), writes);
     if (watched != kNone) slot = kFirstWatchedTouch + watched % (kFirstSampleTouch - kFirstWatchedTouch);
   }
-  if ((currentRecord & EARLIER_WORK.sampleMask) == 0u && place <= kSampledElements) {
+  if (isSampled() && place <= kSampledElements) {
     if (place == kSampledElements) {
       atomicOr(WORK.samplesTaken, kSamplesLeftOut);
     } else {

@@ -43,20 +43,27 @@ uint treeKeyOf(uint array, uint64_t leaf) { return uint(int64_t(leaf) >> 2u * kL
 uint firstTreeFor(uint key) { return key * 0x9E3779B1u >> 32u - findMSB(kTrees); }
 uint64_t leafNumberOf(uint array, uint64_t address) { return uint64_t(int64_t(address) >> spanShiftOf(array)); }
 
+// The last block of leaves' links that this thread has found. Such blocks are never freed.
+uvec2 lastNode = uvec2(0u);
+uint64_t lastNodeBlock;
+
 /// A block, or one of the values below kFirstBlock.
 uint findLeaf(uint array, uint64_t address) {
   uint64_t leaf = leafNumberOf(array, address);
-  uint key = treeKeyOf(array, leaf);
-  uint link = kNoBlock;
-  [[dont_unroll]] for (uint probe = 0u; probe < kMostTreeProbes; ++probe) {
-    uint tree = (firstTreeFor(key) + probe) % kTrees;
-    uvec2 found = Pair(ledgerAddress + kTreesOffset + 8u * tree).value;
-    if (found.x == key) link = found.y;
-    if (found.x == key || found.x == 0u) break;
+  uvec2 node = uvec2(treeKeyOf(array, leaf), (uint(leaf) >> kLinkBits) % kLinks);
+  if (node != lastNode) {
+    uvec2 tree;
+    uint probe = 0u;
+    [[dont_unroll]] do {
+      tree = loadPair(ledgerAddress + kTreesOffset + 8u * ((firstTreeFor(node.x) + probe) % kTrees));
+    } while (++probe < kMostTreeProbes && tree.x != node.x && tree.x != 0u);
+    uint link = tree.x == node.x ? tree.y : kNoBlock;
+    if (link >= kFirstBlock) link = Word(blockAddress(link) + 4u * node.y).value;
+    if (link < kFirstBlock) return link;
+    lastNode = node;
+    lastNodeBlock = blockAddress(link);
   }
-  if (link >= kFirstBlock) link = Word(blockAddress(link) + 4u * ((uint(leaf) >> kLinkBits) % kLinks)).value;
-  if (link >= kFirstBlock) link = Word(blockAddress(link) + 4u * (uint(leaf) % kLinks)).value;
-  return link;
+  return Word(lastNodeBlock + 4u * (uint(leaf) % kLinks)).value;
 }
 
 /// Counts are taken before blocks, so a thread that overshoots can give its count back.
@@ -95,8 +102,8 @@ uint claimLink(uint64_t place, uint sweptWord) {
         // Each entry of a leaf that was swept keeps saying so.
         uvec4 blank = uvec4(seen == kBlockSwept ? sweptWord : 0u, 0u, 0u, 0u);
         [[dont_unroll]] for (uint offset = 0u; offset < kBlockBytes; offset += 32u) {
-          Quad(start + offset).value = blank;
-          Quad(start + offset + 16u).value = uvec4(0u);
+          storeQuad(start + offset, blank);
+          storeQuad(start + offset + 16u, uvec4(0u));
         }
       }
       memoryBarrierBuffer();

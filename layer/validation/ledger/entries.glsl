@@ -60,8 +60,8 @@ uint64_t cellIn(uint leaf, uint array, uint64_t address) {
 
 /// Entries move as two quads: stored as a structure, they doubled the time of the pass that writes them.
 Entry loadEntry(uint64_t cell) {
-  uvec4 low = Quad(cell).value;
-  uvec4 high = Quad(cell + 16u).value;
+  uvec4 low = loadAlignedQuad(cell);
+  uvec4 high = loadAlignedQuad(cell + 16u);
   return Entry(low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w);
 }
 
@@ -70,7 +70,8 @@ Entry loadEntry(uint64_t cell) {
 uint64_t findEntry(uint64_t address, out Entry entry) {
   uint64_t found = 0u;
   uvec2 remains = uvec2(0u);
-  [[dont_unroll]] for (uint array = kCoarseEntries; array <= kFineEntries && found == 0u; ++array) {
+  uint array = kCoarseEntries;
+  [[dont_unroll]] do {
     uint leaf = findLeaf(array, address);
     entry.state = leaf == kBlockSwept ? kSweptState : 0u;
     if (leaf >= kFirstBlock) {
@@ -81,7 +82,7 @@ uint64_t findEntry(uint64_t address, out Entry entry) {
       if (array == kCoarseEntries) remains.y = entry.prints >> 16u;
     }
     if (entry.state == kSweptState) remains.x = kSweptState;
-  }
+  } while (++array <= kFineEntries && found == 0u);
   if (found == 0u) entry = Entry(remains.x, 0u, 0u, 0u, 0u, kKindNone, remains.y, 0u);
   return found;
 }

@@ -33,7 +33,7 @@ uint64_t placeOfUnit(uint64_t address, uint scale, uint unit, bool claims) {
 
 uvec2 loadUnit(uint64_t address, uint scale, uint unit) {
   uint64_t place = placeOfUnit(address, scale, unit, false);
-  return place != 0u ? Pair(place).value : uvec2(0u);
+  return place != 0u ? loadPair(place) : uvec2(0u);
 }
 
 /// Stores the units from `first` to before `end`, out of an array of all the object's. False if there is no memory.
@@ -45,8 +45,8 @@ bool storeUnits(uint64_t address, uint scale, uint first, uint end, uint64_t arr
     uint run = min(min(kRun, end - unit), (kBlockBytes - uint(place - lastFactsBlock)) / 8u);
     // All the loads first, so that they are in flight together.
     uvec2 values[kRun];
-    [[unroll]] for (uint i = 0u; i < kRun; ++i) values[i] = Pair(element(array, unit + min(i, run - 1u), 8u)).value;
-    [[unroll]] for (uint i = 0u; i < kRun; ++i) Pair(place + 8u * min(i, run - 1u)).value = values[i];
+    [[unroll]] for (uint i = 0u; i < kRun; ++i) values[i] = loadPair(element(array, unit + min(i, run - 1u), 8u));
+    [[unroll]] for (uint i = 0u; i < kRun; ++i) storePair(place + 8u * min(i, run - 1u), values[i]);
     unit += run;
   }
   return true;

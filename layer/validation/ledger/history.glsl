@@ -12,13 +12,34 @@ struct Occupant {
 
 bool isIntact(Occupant found, uint kind) { return found.state == kFoundObject && kindOf(found.entry) == kind; }
 
+// The rest of the buffer in which this thread last found room for an object.
+Stretch objectMemory = kNowhere;
+uint objectMemoryFlags;
+uint objectMemorySince;
+
+/// As inspectAsOf(), but with no search if the place is in the same buffer as the last.
+RangeMatch inspectObject(uint64_t address, uint bytes, uint bornBy) {
+  if (holds(objectMemory, address, bytes) && objectMemorySince <= bornBy) {
+    return RangeMatch(objectMemory.bytes - (address - objectMemory.start), kFitGood, objectMemoryFlags, objectMemorySince, 0u);
+  }
+  RangeMatch memory = inspectAsOf(address, bytes, 0u, kUsageObjectStorage, bornBy);
+  if (isSolid(memory) && !lacksUsage(memory, kUsageObjectStorage)) {
+    objectMemory = Stretch(address, memory.room);
+    objectMemoryFlags = memory.flags;
+    objectMemorySince = memory.since;
+  }
+  return memory;
+}
+
 /// Only memory that was already there when an object was written can still hold it. Returns whether that is gone.
 bool findMemoryOf(inout Occupant found) {
   bool released = false;
   [[dont_unroll]] for (bool asThen = found.cell != 0u;; asThen = false) {
     bool whole = asThen && isAlive(found.entry) && kindOf(found.entry) != kKindOrdinary;
-    found.memory = inspectAsOf(found.start, max(whole ? found.entry.size : 0u, kFingerprintBytes), 0u,
-                               kUsageObjectStorage, asThen ? found.entry.clock : kAnyTime);
+    // Which of two aliases answers decides how old the memory seems, and that must not depend on earlier records.
+    if (!whole) objectMemory = kNowhere;
+    found.memory = inspectObject(found.start, max(whole ? found.entry.size : 0u, kFingerprintBytes),
+                                 asThen ? found.entry.clock : kAnyTime);
     if (!asThen || found.memory.fit >= kFitUndecided) break;
     released = true;
   }
@@ -48,13 +69,17 @@ void preferLiveNeighbour(inout Occupant found) {
 Occupant examine(uint64_t address, uint kind, uint alignment) {
   Occupant found;
   found.start = address;
+  // If it is safe, the wait for these bytes passes during the wait for the entry.
+  bool early = holds(objectMemory, address, kFingerprintBytes) && isAligned(address, 16u);
+  uvec4 bytes = uvec4(0u);
+  if (early) bytes = loadAlignedQuad(perLane(address));
   found.cell = findEntry(address, found.entry);
   found.ownKind = found.entry.state != 0u ? kindOf(found.entry) : kNone;
   bool released = findMemoryOf(found);
   found.state = found.memory.fit < kFitUndecided ? kFoundNoMemory : kFoundUnknown;
   if (found.memory.fit != kFitGood) return found;
 
-  uvec4 bytes = isAligned(address, 4u) ? loadQuad(address) : uvec4(0u);
+  if (!early && isAligned(address, 4u)) bytes = loadQuad(address);
   // These have no fingerprint.
   bool ordinary = found.ownKind == kKindOrdinary || found.ownKind == kKindPartitioned;
   bool unchanged = !ordinary && fingerprintOf(bytes) == (found.entry.prints & 0xFFFFu);
@@ -123,3 +148,6 @@ uint64_t findOwnObject(uint64_t address, uint64_t bytes, bool placed) {
 }
 
 void markRead(Occupant found) { Word(found.cell + kReaderOffset).value = VIEW.serial; }
+
+/// As markRead(), for a cluster. False unless it is certain that this execution has not marked it before.
+bool isFirstToRead(Occupant found) { return atomicMax(Word(found.cell + kReaderOffset).value, VIEW.serial) < VIEW.serial; }

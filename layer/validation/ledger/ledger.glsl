@@ -88,8 +88,8 @@ uint fingerprintOf(uvec4 bytes) {
 
 /// True for a copy of any object of the kind that this device has built, and for little else.
 bool looksBuilt(uvec4 bytes, uint kind) {
-  uvec4 ones = Quad(ledgerAddress + 32u * kind).value;
-  uvec4 zeros = Quad(ledgerAddress + 32u * kind + 16u).value;
+  uvec4 ones = loadAlignedQuad(ledgerAddress + 32u * kind);
+  uvec4 zeros = loadAlignedQuad(ledgerAddress + 32u * kind + 16u);
   return (bytes & ~ones | ~bytes & ~zeros) == uvec4(0u);
 }
 

@@ -15,6 +15,7 @@ struct Stripe {
   uint array;
   uint size;
   uint64_t cell;
+  uint displacedPrint;  // That of `cell`, in the high half.
   // From overwrite(): the serial of the latest other command that used an object there, or 0.
   uint lastUser;
 };
@@ -82,6 +83,7 @@ uint64_t overwrite(inout Stripe stripe) {
       } else if (alive && stripe.size <= entry.size) {
         // Most objects are rebuilt where they were, and nothing else can be inside a live one.
         stripe.cell = cell;
+        stripe.displacedPrint = entry.prints & 0xFFFF0000u;
         break;
       }
     } else if (alive || (copies && start >= stripe.start)) {
@@ -91,24 +93,29 @@ uint64_t overwrite(inout Stripe stripe) {
   return ownInput;
 }
 
+void storeEntry(uint64_t cell, uint64_t address, Entry entry, uint displacedPrint) {
+  storeQuad(cell, uvec4(aliveNow(), entry.size, entry.origin, entry.build | offsetBitsOf(address)));
+  storeQuad(cell + 16u, uvec4(VIEW.clock, entry.shape, entry.prints | displacedPrint, 0u));
+}
+
 /// After overwrite(). Returns false if the ledger had no room.
 bool enter(Stripe stripe, Entry entry) {
+  if (stripe.cell != 0u) {
+    storeEntry(stripe.cell, stripe.start, entry, stripe.displacedPrint);
+    return true;
+  }
   uint64_t window = (max(stripe.from, stripe.start + 1u) - 1u >> windowShift()) + 1u << windowShift();
   // The entry, its bit, and then each window that the stripe runs into.
   [[dont_unroll]] for (uint step = stripe.from == stripe.start ? 0u : 2u; step < 2u || window < stripe.end; ++step) {
     uint64_t address = step < 2u ? stripe.start : window;
-    uint leaf = kFirstBlock;
-    if (stripe.cell == 0u) leaf = claimLeaf(step == 0u ? stripe.array : kStarts, address, step == 0u ? kSweptState : 0u);
+    uint leaf = claimLeaf(step == 0u ? stripe.array : kStarts, address, step == 0u ? kSweptState : 0u);
     if (leaf < kFirstBlock) return false;
     if (step == 0u) {
-      uint64_t cell = stripe.cell != 0u ? stripe.cell : cellIn(leaf, stripe.array, address);
+      uint64_t cell = cellIn(leaf, stripe.array, address);
       Entry old = loadEntry(cell);
       bool displaces = (old.build & ~0u << 28u) != offsetBitsOf(address);
-      entry.prints |= displaces ? old.prints << 16u : old.prints & 0xFFFF0000u;
-      Quad(cell).value = uvec4(aliveNow(), entry.size, entry.origin, entry.build | offsetBitsOf(address));
-      Quad(cell + 16u).value = uvec4(VIEW.clock, entry.shape, entry.prints, 0u);
+      storeEntry(cell, address, entry, displaces ? old.prints << 16u : old.prints & 0xFFFF0000u);
       if (displaces && isAlive(old)) noteKilled(old);
-      if (stripe.cell != 0u) break;
     } else if (step == 1u) {
       Word bits = Word(windowIn(blockAddress(leaf), address) + bitIndexOf(address) / 32u * 4u);
       uint bit = 1u << bitIndexOf(address) % 32u;
@@ -121,7 +128,7 @@ bool enter(Stripe stripe, Entry entry) {
   return true;
 }
 
-// The last of Work's counters gathers kindsKilled.
+// One of Work's counters gathers kindsKilled.
 const uint kKindsKilled = 5u;
 
 shared uint groupKindsKilled;

@@ -71,6 +71,7 @@ void planRecords(PassPlan& plan, const Operation& operation) {
   } else if (operation.op == kOpBottomLevel) {
     plan.add({kBottomLevelShader}, count);
     plan.add({kReferencesShader}, mostFactsOf(operation, count));
+    plan.add({kRepeatsShader}, mostFactsOf(operation, count));
   } else if (operation.op == kOpInstantiate || operation.op == kOpGetIndices) {
     plan.add({kInstantiateShader, operation.op}, count);
   } else {
@@ -89,7 +90,7 @@ void planOutputs(PassPlan& plan, BuildArguments& arguments, const ValidatedDevic
   const bool visitsRecords = operation.mode != kModeSizes || device.settings.dropInvalidBuilds;
   const uint64_t objects = visitsRecords ? uint64_t{operation.maxCount} * arguments.mostStripes : 0;
   const uint64_t others = operation.scratchBytes + (operation.op == kOpBottomLevel ? operation.resultBytes : 0);
-  plan.add({kOutputsShader}, objects + divideUp<uint64_t>(others, kStripeBytes));
+  plan.add({kOutputsShader}, alignUp<uint64_t>(objects, kGroupSize) + divideUp<uint64_t>(others, kStripeBytes));
   // A destination can run over an input only in a buffer that holds both.
   const bool hasInputs = operation.op != kOpMove && operation.op != kOpGetIndices;
   if (operation.mode == kModeExplicit && hasInputs && device.buffers.totals().mixedRanges != 0) {

@@ -35,11 +35,11 @@ bool inheritRow(uint index) {
     place = placeOfUnit(step == 0u ? PLAN.source : ARGUMENTS.address[kDestinationData], step == 0u ? PLAN.sourceScale : PLAN.scale,
                         kRowUnits * (index + 1u), step != 0u);
     if (place == 0u) WORK.counters[kRowsLost] = 1u;
-    if (step == 0u && place != 0u) slot = Quad(place).value;
+    if (step == 0u && place != 0u) slot = loadAlignedQuad(place);
   }
   if (place == 0u) return false;
-  Quad(place).value = slot;
-  Quad(place + 16u).value = uvec4(0u);
+  storeQuad(place, slot);
+  storeQuad(place + 16u, uvec4(0u));
   return (slot[kSlotLow] & kHoldsClusters) != 0u;
 }
 

@@ -92,7 +92,7 @@ bool judgeRecord(uint type, out Assignment given) {
   if (row == 0u || repeats) return true;
   given.row = row;
   uint partitionIndex = wordAt(kWritePartitionOffset);
-  uvec4 old = Quad(row).value;
+  uvec4 old = loadAlignedQuad(row);
   uvec2 occupied = uvec2(old[kSlotLow], given.flags) & kOccupies;
   bool stays = occupied.x == occupied.y && old[kSlotPartition] == partitionIndex;
   [[dont_unroll]] for (uint i = 0u; i < 2u && PLAN.isSteady != 0u && !stays; ++i) {
@@ -119,7 +119,7 @@ void prepareUpdate(out Assignment given) {
 bool survey(uint index, out Assignment kept) {
   uint64_t row = rowOf(index);
   if (row == 0u) return false;
-  uvec4 slot = Quad(row).value;
+  uvec4 slot = loadAlignedQuad(row);
   if (PLAN.isSteady == 0u && (slot[kSlotLow] & kOccupies) != 0u) {
     if (isPartition(slot[kSlotPartition])) {
       addOccupant(slot[kSlotPartition], 1u);
@@ -205,7 +205,8 @@ void main() {
     bool surveys = PLAN.scale != 0u && (PLAN.isSteady == 0u || PLAN.isDisturbed != 0u);
     jobs = PLAN.counts[kUpdates] + (kVariant == kRecordPass ? PLAN.counts[kWrites] + PLAN.counts[kTranslations] : surveys ? ARGUMENTS.slots : 0u);
   }
-  for (uint first = groupIndex() * kGroupSize; first < jobs; first += min(threadCount(), jobs - first)) {
+  uvec2 share = groupShareOf(jobs);
+  for (uint first = share.x; first < share.y; first += min(kGroupSize, share.y - first)) {
     beginItems();
     Assignment given;
     if (laneIndex() < jobs - first && prepare(first + laneIndex(), given)) assign(given);

@@ -29,7 +29,7 @@ void conclude(bool dropped) {
   if (WORK.counters[kRowsLost] != 0u) atomicAdd(WORK.gaps[kGapBudget], 1u);
   uint64_t first = rowOf(kGlobalPartition);
   if (first != 0u) {
-    Quad(first).value = uvec4(dropped ? 0u : ARGUMENTS.slots, ARGUMENTS.partitions, VIEW.serial, VIEW.clock);
+    storeQuad(first, uvec4(dropped ? 0u : ARGUMENTS.slots, ARGUMENTS.partitions, VIEW.serial, VIEW.clock));
     RowRef(first).words[kClusterSlots] = clusters;
     RowRef(first).words[kIsUncertain] = uint(uncertain || dropped);
   }
@@ -41,10 +41,10 @@ void conclude(bool dropped) {
 void main() {
   bool runs = startLedgerPass();
   uint items = runs ? itemCount() : 0u;
-  uint lanes = lanesPerItem(items);
-  for (uint i = threadIndex() / lanes; i < items; i += threadCount() / lanes) {
+  Tour tour = tourOf(items);
+  for (uint i = tour.first; i < tour.end; i += tour.itemStep) {
     Item item = itemAt(i).value;
-    for (uint offset = threadIndex() % lanes; offset < lengthOf(item); offset += lanes) judgeMember(item, item.first + offset);
+    for (uint offset = tour.offset; offset < lengthOf(item); offset += tour.lanes) judgeMember(item, item.first + offset);
   }
   uint rows = runs && PLAN.scale != 0u ? ARGUMENTS.partitions + 1u : 0u;
   for (uint row = threadIndex(); row < rows; row += threadCount()) judgeCapacity(row - 1u);

@@ -77,7 +77,7 @@ uint judgeInstance(TopLevel known, uint slot, uint index) {
     uvec2 saved = content != kTopLevelClusters ? uvec2(0u) : unit == 0u ? unpackUint2x32(address) : uvec2(origin, 0u);
     // A unit that has no leaf reads as 0, so a TLAS without clusters needs none.
     uint64_t place = placeOfUnit(known.address, known.scale, kUnitsPerInstance * index + unit, content == kTopLevelClusters);
-    if (place != 0u) Pair(place).value = saved;
+    if (place != 0u) storePair(place, saved);
     if (place == 0u && content == kTopLevelClusters) WORK.counters[kFactsLost] = 1u;
   }
   return content;
@@ -118,7 +118,8 @@ void main() {
     if (laneIndex() == 0u) groupTopLevel = topLevelToJudge(slot);
     barrier();
     TopLevel known = groupTopLevel;
-    for (uint first = groupIndex() * kGroupSize; first < known.instances; first += min(threadCount(), known.instances - first)) {
+    uvec2 share = groupShareOf(known.instances);
+    for (uint first = share.x; first < share.y; first += min(kGroupSize, share.y - first)) {
       beginItems();
       if (laneIndex() < known.instances - first) content = max(content, judgeInstance(known, slot, first + laneIndex()));
       endItems();

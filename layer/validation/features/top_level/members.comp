@@ -107,10 +107,10 @@ void main() {
   }
   bool runs = startTopLevelPass();
   uint items = runs ? itemCount() : 0u;
-  uint lanes = lanesPerItem(items);
-  for (uint i = threadIndex() / lanes; i < items; i += threadCount() / lanes) {
+  Tour tour = tourOf(items);
+  for (uint i = tour.first; i < tour.end; i += tour.itemStep) {
     Item item = itemAt(i).value;
-    for (uint offset = threadIndex() % lanes; offset < lengthOf(item); offset += lanes) judgeMember(item, item.first + offset);
+    for (uint offset = tour.offset; offset < lengthOf(item); offset += tour.lanes) judgeMember(item, item.first + offset);
   }
   if (!isLastGroup(kBeforeBuild)) return;
   if (runs && isProbe()) concludeProbe();

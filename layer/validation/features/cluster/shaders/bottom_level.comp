@@ -40,7 +40,8 @@ uint judgeRecord(uint index) {
 void main() {
   uint count = startRecords();
   uint64_t references = 0u;
-  for (uint first = groupIndex() * kGroupSize; first < count; first += min(threadCount(), count - first)) {
+  uvec2 share = groupShareOf(count);
+  for (uint first = share.x; first < share.y; first += min(kGroupSize, share.y - first)) {
     uint index = first + laneIndex();
     beginItems();
     if (laneIndex() < count - first && prepareRecord(index)) {

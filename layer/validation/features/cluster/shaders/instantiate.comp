@@ -17,6 +17,7 @@ bool findTemplate(uint64_t address, out Entry entry) {
     return false;
   }
   judgeObjectRead(found, kTemplateAddress, 0u);
+  if (marksReads()) markRead(found);
   if (kInstantiates && isStaged(currentRecord)) stagedAt(currentRecord).value.traits = traitsOf(entry);
   if (scaleOf(entry) == 0u) noteGap(kGapHistory);
   return scaleOf(entry) != 0u;
@@ -153,8 +154,8 @@ uvec2 judgeRecord(uint index, uint count) {
 void main() {
   uint count = startRecords();
   uvec2 totals = uvec2(0u);
-  for (uint index = threadIndex(); index < count; index += min(threadCount(), count - index)) {
-    if (prepareRecord(index)) totals += judgeRecord(index, count);
+  for (Turns turns = turnsOf(count); turns.left != 0u; turns = nextTurn(turns)) {
+    if (prepareRecord(turns.job)) totals += judgeRecord(turns.job, count);
   }
   if (totals.x != 0u) {
     addToTotal(kPrimitiveTotal, totals.x);

@@ -9,44 +9,48 @@ struct List {
 
 uint valueAt(List list, uint index) { return loadBytes(list.address + index * list.stride, list.size); }
 
-/// `bounds` is the least and the greatest value so far.
+/// `bounds` is the least and the greatest value so far, in its high bits. The bits below them never decide a comparison,
+/// so a value needs only shifting there, and no mask.
 void includeWords(inout uvec2 bounds, uvec4 words, uint size) {
   uvec4 least = words;
   uvec4 greatest = words;
   if (size != 4u) {
-    uint mask = size == 1u ? 0xFFu : 0xFFFFu;
-    least = min(words & mask, words >> 16u & mask);
-    greatest = max(words & mask, words >> 16u & mask);
+    least = min(least, words << 16u);
+    greatest = max(greatest, words << 16u);
     if (size == 1u) {
-      least = min(least, min(words >> 8u & mask, words >> 24u));
-      greatest = max(greatest, max(words >> 8u & mask, words >> 24u));
+      least = min(least, min(words << 8u, words << 24u));
+      greatest = max(greatest, max(words << 8u, words << 24u));
     }
   }
   bounds.x = min(min(bounds.x, min(least.x, least.y)), min(least.z, least.w));
   bounds.y = max(max(bounds.y, max(greatest.x, greatest.y)), max(greatest.z, greatest.w));
 }
 
-/// The least and the greatest value. Packed lists, which are most of all that the layer reads, go 64 bytes at a time.
+/// The least and the greatest value of a list that is not empty. Packed lists, which are most of all that the layer
+/// reads, go 64 bytes at a time.
 uvec2 boundsOf(List list) {
   uvec2 bounds = uvec2(kNone, 0u);
   bool packed = list.stride == list.size && isAligned(list.address, list.size);
   uint end = (list.count - 1u) * list.stride + list.size;
-  for (uint offset = 0u; offset < end;) {
+  uint shift = 32u - 8u * list.size;
+  uint offset = 0u;
+  do {
     uint64_t address = list.address + offset;
     if (packed && isAligned(address, 16u) && end - offset >= 16u) {
       // Loading the last quad again in place of those past the end lets all four loads be in flight together.
       uint last = min((end - offset) & ~15u, 64u) - 16u;
       [[unroll]] for (uint i = 0u; i < 64u; i += 16u) {
-        includeWords(bounds, Quad(address + min(i, last)).value, list.size);
+        includeWords(bounds, loadAlignedQuad(address + min(i, last)), list.size);
       }
       offset += last + 16u;
     } else {
       bool whole = packed && isAligned(address, 4u) && end - offset >= 4u;
-      includeWords(bounds, uvec4(loadBytes(address, whole ? 4u : list.size)), whole ? list.size : 4u);
+      uint value = loadBytes(address, whole ? 4u : list.size);
+      includeWords(bounds, uvec4(whole ? value : value << shift), whole ? list.size : 4u);
       offset += whole ? 4u : list.stride;
     }
-  }
-  return bounds;
+  } while (offset < end);
+  return bounds >> shift;
 }
 
 // Counting distinct values needs a table, which is too large for each thread to have. It is needed only for a list

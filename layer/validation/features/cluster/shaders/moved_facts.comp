@@ -22,11 +22,11 @@ void judgeNoOverlap(uint index) {
 void main() {
   uint count = startRecords();
   uint items = count != 0u ? itemCount() : 0u;
-  uint lanes = lanesPerItem(items);
-  for (uint i = threadIndex() / lanes; i < items; i += threadCount() / lanes) {
+  Tour tour = tourOf(items);
+  for (uint i = tour.first; i < tour.end; i += tour.itemStep) {
     Item facts = itemAt(i).value;
-    for (uint unit = facts.first + threadIndex() % lanes; unit < facts.first + lengthOf(facts); unit += lanes) {
-      stagedUnit(facts.notes[0] + unit).value = loadUnit(facts.address, facts.stride, unit);
+    for (uint unit = facts.first + tour.offset; unit < facts.first + lengthOf(facts); unit += tour.lanes) {
+      storePair(stagedUnit(facts.notes[0] + unit), loadUnit(facts.address, facts.stride, unit));
     }
   }
   if (!hasTrait(kNoMoveOverlap)) count = 0u;

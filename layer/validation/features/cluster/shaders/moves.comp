@@ -16,6 +16,7 @@ uvec2 judgeSource(uint index) {
     return uvec2(0u);
   }
   judgeObjectRead(found, kMoveSource, 0u);
+  if (marksReads()) markRead(found);
   if (found.entry.size == 0u) noteGap(kGapHistory);
   if (!isStaged(index)) {
     if (operation.mode != kModeSizes) noteGap(kGapBudget);
@@ -35,7 +36,8 @@ void main() {
   uint count = startRecords();
   uint64_t units = 0u;
   uint64_t bytes = 0u;
-  for (uint first = groupIndex() * kGroupSize; first < count; first += min(threadCount(), count - first)) {
+  uvec2 share = groupShareOf(count);
+  for (uint first = share.x; first < share.y; first += min(kGroupSize, share.y - first)) {
     uint index = first + laneIndex();
     beginItems();
     if (laneIndex() < count - first && prepareRecord(index)) {

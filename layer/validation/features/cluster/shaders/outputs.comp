@@ -94,18 +94,18 @@ void judgeOverlapOfDestinations(uint index, uint count, Output made, Stripe stri
 }
 
 /// Judges one stripe of an object, and says how it goes into the ledger. False if it has nothing to write.
-bool planObject(uint index, uint count, uint part, uint parts, out Output made, inout Stripe stripe, out uvec2 units) {
+bool planObject(uint index, uint count, uint part, uint partShift, out Output made, inout Stripe stripe, out uvec2 units) {
   made = outputOf(index);
   if (dropped && part == 0u) dropOutput(index, made);
   if (part == 0u && (made.address == 0u || (made.size == 0u && !dropped))) noteMissing(made);
-  uint length = max(made.size / parts + 1u, kStripeBytes);
+  uint length = max((made.size >> partShift) + 1u, kStripeBytes);
   uint64_t offset = uint64_t(part) * length;
   if (made.address == 0u || (part != 0u && (dropped || offset >= made.size))) return false;
 
   if (isReadable(index)) enterRecord(index); else leaveRecord();
   bool isObject = operation.kind != kKindNone && isOnGranule(made.address);
   uint size = max(made.size, isObject ? kFingerprintBytes : 1u);
-  RangeMatch memory = inspect(made.address, size, 0u, kUsageObjectStorage);
+  RangeMatch memory = inspectObject(made.address, size, kAnyTime);
   if (part == 0u && made.size != 0u && made.staged.source == 0u) judgeExtent(index, made, memory);
   if (memory.fit == kFitNone) return false;
   if (lacksUsage(memory, kUsageObjectStorage) && STATUS.misplaced == 0u) STATUS.misplaced = 1u;
@@ -118,15 +118,17 @@ bool planObject(uint index, uint count, uint part, uint parts, out Output made, 
   stripe.size = size;
   stripe.array = arrayFor(dropped ? kKindNone : operation.kind, made.size);
   if (stripe.effect == kKills && operation.kind != kKindNone && part == 0u) doubt(made.address, 1u);
-  uint share = made.staged.units / ((size - 1u) / length + 1u) + 1u;
-  units = made.staged.units != kNone ? min(uvec2(part, part + 1u) * share, made.staged.units) : uvec2(0u);
+  units = uvec2(0u);
+  if (made.staged.units != kNone) {
+    uint share = made.staged.units / ((size - 1u) / length + 1u) + 1u;
+    units = min(uvec2(part, part + 1u) * share, made.staged.units);
+  }
   return true;
 }
 
-void enterObject(Output made, Stripe stripe, uvec2 units) {
+void enterObject(Output made, uvec4 bytes, Stripe stripe, uvec2 units) {
   uint kind = dropped ? kKindNone : operation.kind;
   uint scale = made.staged.units != kNone ? scaleFor(made.address, made.size, made.staged.units) : 0u;
-  uvec4 bytes = loadQuad(made.address);
   if (made.size != 0u) learnLook(bytes, kind);
   // A BLAS holds its clusters' addresses, so a cluster that has moved is as good as new to it.
   bool keepsOrigin = made.staged.source != 0u && (kind != kKindCluster || made.staged.source == made.address);
@@ -137,7 +139,7 @@ void enterObject(Output made, Stripe stripe, uvec2 units) {
   Entry entry = Entry(0u, made.size, keepsOrigin ? made.staged.origin : VIEW.serial, COMMAND.number | traits << kNumberBits, 0u,
                       shapeOf(kind, scale, scale != 0u ? made.staged.units : 0u), fingerprintOf(bytes), 0u);
   uint64_t facts = element(RESOLVED.part[kStagingPart], made.staged.position, 8u);
-  if (enter(stripe, entry) && storeUnits(made.address, scale, units.x, scale != 0u ? units.y : 0u, facts)) return;
+  if (enter(stripe, entry) && (scale == 0u || storeUnits(made.address, scale, units.x, units.y, facts))) return;
   noteGap(kGapBudget);
   doubt(made.address, 1u);
 }
@@ -146,8 +148,8 @@ void enterObject(Output made, Stripe stripe, uvec2 units) {
 uint64_t stripeLengthFor(uint64_t bytes) { return max(bytes >> findMSB(threadCount()), uint64_t(kStripeBytes)); }
 uint stripesOf(uint64_t bytes) { return uint(min((bytes + kStripeBytes - 1u) / kStripeBytes, uint64_t(2u * threadCount()))); }
 
-uint jobsFor(uint what, uint count, uint parts) {
-  if (what == kObjects) return operation.mode != kModeSizes || dropped ? count * parts : 0u;
+uint jobsFor(uint what, uint count, uint partShift) {
+  if (what == kObjects) return operation.mode != kModeSizes || dropped ? count << partShift : 0u;
   if (dropped) return 0u;
   if (what == kScratch) return stripesOf(RESOLVED.bytes[kScratchData]);
   if (what == kRestOfImplicit) return operation.op == kOpBottomLevel ? stripesOf(RESOLVED.bytes[kImplicitData]) : 0u;
@@ -170,42 +172,53 @@ void planOtherWrite(uint what, uint job, inout Stripe stripe) {
   stripe.killer = killerFor(COMMAND.number, what == kScratch ? kByScratch : kByOutputArray);
 }
 
+/// An object's job is one of its 2^partShift stripes.
+void doJob(uint what, uint job, uint count, uint partShift) {
+  uint index = job >> partShift;
+  uint part = job - (index << partShift);
+  Stripe stripe;
+  stripe.killer = killerFor(COMMAND.number, kByObject);
+  Output made;
+  uvec2 units;
+  if (what != kObjects) {
+    planOtherWrite(what, job, stripe);
+    if (stripe.from >= stripe.end) return;
+  } else if (!planObject(index, count, part, partShift, made, stripe, units)) {
+    return;
+  }
+  // The wait for these passes during the wait for the ledger.
+  uvec4 bytes = uvec4(0u);
+  if (stripe.effect == kReplaces) bytes = loadAlignedQuad(perLane(made.address));
+  uint64_t ownInput = overwrite(stripe);
+  // The rest is in the footprint as operands, and is of interest only for the objects that it has killed.
+  bool unlisted = what == kObjects && (operation.mode == kModeExplicit || operation.op == kOpMove);
+  if (!dropped && (unlisted || stripe.lastUser != 0u)) {
+    uint subject = what == kObjects ? (operation.mode == kModeExplicit ? kDestination : kImplicitObject)
+                   : what == kScratch ? kScratchData : what == kAddressElements ? kAddressArray : kSizeArray;
+    touch(subject, index, unlisted ? part : kNone, stripe.from, stripe.end - stripe.from, true, stripe.lastUser);
+  }
+  if (what != kObjects) return;
+  if (ownInput != 0u && operation.op != kOpMove && operation.mode == kModeExplicit && !dropped) {
+    blame(kFaultOwnObjectOverwritten, packSubject(kDestination, index, 0u, 0u), made.address, made.size, ownInput);
+  }
+  if (stripe.effect == kReplaces) enterObject(made, bytes, stripe, units);
+}
+
 void main() {
   uint count = startWritingPass() ? RESOLVED.count : 0u;
   dropped = count != 0u && CONTEXT.dropsInvalidBuilds != 0u && EARLIER_WORK.fatal != 0u;
   // A few large objects get many threads each.
-  uint parts = count != 0u ? clamp(threadCount() / count, 1u, ARGUMENTS.mostStripes) : 1u;
-  uint turn = threadIndex();
+  uint partShift = count != 0u ? findMSB(clamp(threadCount() / count, 1u, ARGUMENTS.mostStripes)) : 0u;
+  uint place = threadIndex();
   // One loop for all, because drivers inline every call of overwrite().
   [[dont_unroll]] for (uint what = kObjects; what <= kRestOfImplicit && count != 0u; ++what) {
-    uint jobs = jobsFor(what, count, parts);
-    [[dont_unroll]] for (uint job = turn; job < jobs; job += min(threadCount(), jobs - job)) {
-      Stripe stripe;
-      stripe.killer = killerFor(COMMAND.number, kByObject);
-      Output made;
-      uvec2 units;
-      if (what != kObjects) {
-        planOtherWrite(what, job, stripe);
-        if (stripe.from >= stripe.end) continue;
-      } else if (!planObject(job / parts, count, job % parts, parts, made, stripe, units)) {
-        continue;
-      }
-      uint64_t ownInput = overwrite(stripe);
-      // The rest is in the footprint as operands, and is of interest only for the objects that it has killed.
-      bool unlisted = what == kObjects && (operation.mode == kModeExplicit || operation.op == kOpMove);
-      if (!dropped && (unlisted || stripe.lastUser != 0u)) {
-        uint subject = what == kObjects ? (operation.mode == kModeExplicit ? kDestination : kImplicitObject)
-                       : what == kScratch ? kScratchData : what == kAddressElements ? kAddressArray : kSizeArray;
-        touch(subject, job / parts, unlisted ? job % parts : kNone, stripe.from, stripe.end - stripe.from, true, stripe.lastUser);
-      }
-      if (what != kObjects) continue;
-      if (ownInput != 0u && operation.op != kOpMove && operation.mode == kModeExplicit && !dropped) {
-        blame(kFaultOwnObjectOverwritten, packSubject(kDestination, job / parts, 0u, 0u), made.address, made.size, ownInput);
-      }
-      if (stripe.effect == kReplaces) enterObject(made, stripe, units);
+    uint jobs = jobsFor(what, count, partShift);
+    [[dont_unroll]] for (Turns turns = turnsOf(jobs, place); turns.left != 0u; turns = nextTurn(turns)) {
+      doJob(what, turns.job, count, partShift);
     }
-    // The next jobs begin with the threads that had the least to do.
-    turn = (turn + threadCount() - jobs % threadCount()) % threadCount();
+    // The next jobs begin with the workgroups that had none.
+    uint busy = (min(jobs, threadCount()) + kGroupSize - 1u) / kGroupSize * kGroupSize;
+    place = (place + threadCount() - busy) % threadCount();
   }
   if (!endWritingPass(kAfterBuild)) return;
   if (laneIndex() == 0u) {

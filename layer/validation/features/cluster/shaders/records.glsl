@@ -15,6 +15,7 @@ const uint kReferenceWordsTaken = 1u;
 const uint kUnitsTaken = 2u;
 const uint kInputsTaken = 3u;
 const uint kOutputsLost = 4u;
+const uint kMayRepeat = 6u;  // A cluster may be referred to twice.
 
 /// Returns the number of records.
 uint startRecords() { return startLedgerPass() ? RESOLVED.count : 0u; }
@@ -50,7 +51,7 @@ Staged unstaged() {
 
 bool isStaged(uint index) { return index < capacityOf(kStagedPart, kStagedBytes); }
 StagedRef stagedAt(uint index) { return StagedRef(element(RESOLVED.part[kStagedPart], index, kStagedBytes)); }
-Pair stagedUnit(uint position) { return Pair(element(RESOLVED.part[kStagingPart], position, 8u)); }
+uint64_t stagedUnit(uint position) { return element(RESOLVED.part[kStagingPart], position, 8u); }
 
 /// Makes room for the facts of the record's object, and returns their position or kNone.
 uint stageFacts(uint index, uint units) {
@@ -75,7 +76,7 @@ bool hasDestinations() { return operation.mode == kModeExplicit && RESOLVED.addr
 bool prepareRecord(uint index) {
   // So that a driver that writes nothing to the stand-ins is not taken to have written junk.
   if (hasStandIn(kAddressArray) && RESOLVED.address[kAddressArray] != 0u) {
-    Pair(element(RESOLVED.address[kAddressArray], index, 8u)).value = uvec2(0u);
+    storePair(element(RESOLVED.address[kAddressArray], index, 8u), uvec2(0u));
   }
   if (hasStandIn(kSizeArray) && RESOLVED.address[kSizeArray] != 0u) {
     storeWord(element(RESOLVED.address[kSizeArray], index, 4u), 0u);
@@ -92,11 +93,20 @@ bool touchesResolved(uint operand, uint64_t address, uint64_t bytes) {
   return touchesOperand(operand, RESOLVED.address[operand], RESOLVED.bytes[operand], address, bytes);
 }
 
+/// Whether the range overlaps or ends at one of the operands from `first` to `last`. It nearly never does.
+bool isNearOperands(uint64_t address, uint64_t bytes, uint first, uint last) {
+  uint near = 0u;
+  [[unroll]] for (uint operand = first; operand <= last; ++operand) {
+    near |= uint(address + bytes - RESOLVED.address[operand] < RESOLVED.bytes[operand] + bytes);
+  }
+  return near != 0u;
+}
+
 /// For memory that the build reads, which must be none that it writes.
 void judgeAgainstOutputs(uint subject, uint index, uint64_t address, uint64_t bytes) {
+  if (!isNearOperands(address, bytes, 0u, kSizeArray)) return;
   [[dont_unroll]] for (uint operand = 0u; operand <= kSizeArray; ++operand) {
-    if (overlaps(RESOLVED.address[operand], RESOLVED.bytes[operand], address, bytes) && isWritten(operand) &&
-        touchesResolved(operand, address, bytes)) {
+    if (isWritten(operand) && touchesResolved(operand, address, bytes)) {
       blame(kFaultOutputOverlap, packSubject(subject, index, 0u, 0u), address, bytes, operand);
     }
   }
@@ -122,27 +132,31 @@ void judgeInput(uint subject, uint64_t address, uint64_t bytes, uint stride, uin
   storeWord(listed + 16u, subject);
 }
 
-/// For an intact object that the build reads.
+/// The rest of an input's buffer, as far as judgeInput() would do nothing there for a record that is not sampled.
+Stretch quietFrom(uint64_t address, RangeMatch memory) {
+  if (!isSolid(memory) || ((memory.flags & kUsageObjectStorage) != 0u && hasDestinations())) return kNowhere;
+  uint64_t bytes = memory.room;
+  [[unroll]] for (uint operand = 0u; operand <= kSizeArray; ++operand) {
+    uint64_t start = RESOLVED.address[operand];
+    bytes = address - start < RESOLVED.bytes[operand] ? 0ul : min(bytes, start - address);
+  }
+  return EARLIER_WORK.watched[1] != 0u && findWatched(address, bytes, false) != kNone ? kNowhere : Stretch(address, bytes);
+}
+
+/// For an intact object that the build reads. The caller marks it as read.
 void judgeObjectRead(Occupant found, uint subject, uint index) {
   judgeAgainstOutputs(subject, index, found.start, max(found.entry.size, kFingerprintBytes));
   if ((traitsOf(found.entry) & kHasMicromaps) != 0u && !hasTrait(kMicromapsAllowed)) {
     blame(kFaultObjectMicromapFlag, packSubject(subject, index, 0u, 0u), found.start, buildOf(found.entry), 0u);
   }
   touch(subject, index, index, found.start, max(found.entry.size, kFingerprintBytes), false, writerOf(found.entry));
-  if (operation.mode == kModeExplicit || COMMAND.footprint != 0u) markRead(found);
 }
+
+bool marksReads() { return operation.mode == kModeExplicit || COMMAND.footprint != 0u; }
 
 Set destinationSet(uint count) {
   return Set(RESOLVED.part[kDestinationSetPart], capacityOf(kDestinationSetPart, 4u), count,
              RESOLVED.address[kAddressArray], operation.addressStride);
-}
-
-/// Reports the later of two elements of the set's array that hold the same address.
-void judgeUnique(Set set, uint index, uint64_t address, uint subject, uint fault) {
-  uint other = findInSet(set, address, index);
-  if (other >= kSetFull) return;
-  if (subject == kDestination) enterRecord(max(index, other));
-  blame(fault, packSubject(subject, max(index, other), 0u, 0u), address, min(index, other), 0u);
 }
 
 /// Vulkan states no alignment for these inputs, but Direct3D does.
@@ -152,8 +166,8 @@ void judgeInputAlignment(uint subject, uint64_t address, uint stride, uint align
 
 /// The destination's first `judged` bytes have been through this already.
 void judgeAgainstOperands(uint index, uint64_t destination, uint bytes, uint judged) {
+  if (!isNearOperands(destination, bytes, kScratchData, kOperandCount - 1u)) return;
   [[dont_unroll]] for (uint operand = kScratchData; operand < kOperandCount; ++operand) {
-    if (!overlaps(RESOLVED.address[operand], RESOLVED.bytes[operand], destination, bytes)) continue;
     if (!touchesResolved(operand, destination, bytes) || touchesResolved(operand, destination, judged)) continue;
     uint64_t scratch = RESOLVED.address[kScratchData];
     uint fault = operand != kScratchData ? kFaultOutputOverlap
@@ -185,7 +199,10 @@ void judgeDestination(uint index, uint count, uint bytes, bool isEmpty) {
           destination, operation.alignment, 0u);
   }
   judgeAgainstOperands(index, destination, uint(min(uint64_t(bytes), match.room)), 0u);
-  judgeUnique(destinationSet(count), index, destination, kDestination, kFaultDestinationRepeated);
+  uint other = findInSet(destinationSet(count), destination, index);
+  if (other >= kSetFull) return;
+  enterRecord(max(index, other));
+  blame(kFaultDestinationRepeated, packSubject(kDestination, max(index, other), 0u, 0u), destination, min(index, other), 0u);
 }
 
 /// A count may break the device's limit or the input's, and is reported once.

@@ -4,6 +4,8 @@
 #include "validation/features/cluster/shaders/records.glsl"
 #include "validation/engine/items.glsl"
 
+bool mayRepeat = false;
+
 /// Most devices only ever have one sort of cluster, and then there is nothing to gather.
 void gatherTraits(Occupant found, uint index) {
   uint known = EARLIER_ROOT.clusterTraits;
@@ -18,24 +20,24 @@ void gatherTraits(Occupant found, uint index) {
 }
 
 /// True if the ledger vouches for the cluster.
-bool judgeReference(Item item, uint index, uint64_t address) {
+bool judgeReference(uint index, uint64_t address) {
   if (address == 0u) {
     blame(kFaultReferenceNull, packSubject(kReference, index, 0u, 0u), 0u);
     return false;
   }
   Occupant found = examine(address, kKindCluster, CONTEXT.clusterAlignment);
-  if (item.notes[0] != kNone && found.state != kFoundNoMemory) {
-    Set references = Set(element(RESOLVED.part[kReferenceSetPart], item.notes[0], 4u), 2u * item.count, item.count,
-                         item.address, item.stride);
-    judgeUnique(references, index, address, kReference, kFaultReferenceRepeated);
-  }
   // Sizes can be computed before the clusters are built.
-  if (operation.mode == kModeSizes && found.state != kFoundNoMemory) return false;
+  if (operation.mode == kModeSizes && found.state != kFoundNoMemory) {
+    mayRepeat = true;
+    return false;
+  }
   bool intact = isIntact(found, kKindCluster);
   if (intact) {
+    if (!isFirstToRead(found)) mayRepeat = true;
     judgeObjectRead(found, kReference, index);
     gatherTraits(found, index);
   } else {
+    mayRepeat = true;
     blameOccupant(found, kReference, index, address, kFaultReferenceInvalid, kFaultReferenceNotCluster,
                   kFaultObjectMissing);
   }
@@ -44,23 +46,21 @@ bool judgeReference(Item item, uint index, uint64_t address) {
 
 void main() {
   uint items = startLedgerPass() ? itemCount() : 0u;
-  uint lanes = lanesPerItem(items);
-  for (uint i = threadIndex() / lanes; i < items; i += threadCount() / lanes) {
+  Tour tour = tourOf(items);
+  for (uint i = tour.first; i < tour.end; i += tour.itemStep) {
     Item item = itemAt(i).value;
     enterRecord(item.record);
-    for (uint offset = threadIndex() % lanes; offset < lengthOf(item); offset += lanes) {
+    uint offset = tour.offset;
+    if (offset >= lengthOf(item)) continue;
+    do {
       uint index = item.first + offset;
       uint64_t place = element(item.address, index, item.stride);
       if (item.stride != 8u) judgeAgainstOutputs(kReferenceSlot, index, place, 8u);
       uint64_t address = loadAddress(place);
-      bool vouched = judgeReference(item, index, address);
-      if (item.notes[1] != kNone) stagedUnit(item.notes[1] + index).value = vouched ? unpackUint2x32(address) : uvec2(0u);
-    }
+      bool vouched = judgeReference(index, address);
+      if (item.notes[1] != kNone) storePair(stagedUnit(item.notes[1] + index), vouched ? unpackUint2x32(address) : uvec2(0u));
+    } while ((offset += tour.lanes) < lengthOf(item));
   }
-  if (!isLastGroup(kBeforeBuild)) return;
-  leaveRecord();
-  if (judgesTotals() && total(kPrimitiveTotal) > operation.maxTotalPrimitives) {
-    blame(kFaultReferencesInTotal, total(kPrimitiveTotal), operation.maxTotalPrimitives);
-  }
-  finishChecks();
+  if (mayRepeat && EARLIER_WORK.counters[kMayRepeat] == 0u) WORK.counters[kMayRepeat] = 1u;
+  flushGroup();
 }

@@ -28,10 +28,10 @@ uint firstIndexUnit(Entry entry, TemplateFacts facts) {
 }
 
 void storeFacts(uint position, TemplateFacts facts) {
-  stagedUnit(position).value = uvec2(facts.clusterId, facts.triangles << 16u | facts.vertices);
-  stagedUnit(position + 1u).value = uvec2(facts.vertexFormat, facts.maxGeometryIndex << 8u | facts.traits);
-  stagedUnit(position + 2u).value = facts.geometries;
-  stagedUnit(position + 3u).value = facts.indices;
+  storePair(stagedUnit(position), uvec2(facts.clusterId, facts.triangles << 16u | facts.vertices));
+  storePair(stagedUnit(position + 1u), uvec2(facts.vertexFormat, facts.maxGeometryIndex << 8u | facts.traits));
+  storePair(stagedUnit(position + 2u), facts.geometries);
+  storePair(stagedUnit(position + 3u), facts.indices);
 }
 
 TemplateFacts loadFacts(uint64_t address, uint scale) {

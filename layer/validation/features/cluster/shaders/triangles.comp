@@ -28,10 +28,7 @@ bool isIndexType(uint type) { return type == 1u || type == 2u || type == 4u; }
 uint orIfZero(uint value, uint otherwise) { return value != 0u ? value : otherwise; }
 
 /// Decodes a record, and judges everything that needs no other memory.
-Triangles judgeFields(uvec4 head) {
-  uvec4 strides = quadWith(kIndexBufferField);
-  uvec4 buffers = quadWith(kVertexBufferField);
-  uvec4 micromaps = quadWith(kMicromapArrayField);
+Triangles judgeFields(uvec4 head, uvec4 strides, uvec4 buffers, uvec4 micromaps) {
   uint truncatedBits = valueOf(head, kTruncatedBitsField);
   uint indexType = valueOf(head, kIndexTypeField);
   uint micromapType = valueOf(head, kMicromapIndexTypeField);
@@ -70,7 +67,7 @@ Triangles judgeFields(uvec4 head) {
                 uint(hasVertexStride && record.vertexStride != 0u && record.vertexStride < operation.vertexBytes &&
                      isAligned(record.vertexStride, operation.componentBytes)) << 11u |
                 uint(record.micromapIndices.address != 0u && record.micromapArray == 0u && !hasTrait(kMicromapsAllowed)) << 12u;
-  for (; broken != 0u; broken &= broken - 1u) {
+  if (broken != 0u) do {
     uvec3 found;  // The fault, the value and the limit.
     switch (findLSB(broken)) {
       case 0: found = uvec3(kFaultClusterId, 0u, 0u); break;
@@ -95,7 +92,7 @@ Triangles judgeFields(uvec4 head) {
                     : uvec3(kFaultDeclaredVertices, record.vertices, operation.maxVertices);
     }
     blame(found.x, found.y, found.z);
-  }
+  } while ((broken &= broken - 1u) != 0u);
   if ((record.micromapArray | record.micromapIndices.address) != 0u && hasTrait(kMicromapsAllowed) && isStaged(currentRecord)) {
     stagedAt(currentRecord).value.traits |= (flags & kAllowsDisabling) != 0u ? kHasMicromaps : kHasMicromaps | kKeepsMicromaps;
   }
@@ -106,39 +103,87 @@ Triangles judgeFields(uvec4 head) {
 
 uint extentOf(List list) { return list.size != 0u ? (list.count - 1u) * list.stride + list.size : 0u; }
 
-/// Judges each address but the vertices', and returns a bit for each subject that can be read.
-uint judgeArrays(Triangles record) {
+// An array that a record names. Its elements are `size` bytes, and it has no `bytes` if they cannot be worked out.
+struct Input {
+  uint64_t address;
+  uint64_t bytes;
+  uint64_t firstUsed;
+  uint stride;
+  uint size;
+  uint alignment;
+  uvec2 faults;  // For no memory, and for too little.
+};
+
+Input inputOf(List list, uint alignment, uvec2 faults) {
+  return Input(list.address, uint64_t(extentOf(list)), 0ul, list.stride, list.size, alignment, faults);
+}
+
+Input listInput(Triangles record, uint subject) {
+  if (subject == kIndexBuffer) return inputOf(record.indices, record.indices.size, uvec2(kFaultIndicesInvalid, kFaultIndicesRoom));
+  if (subject == kGeometryBuffer) return inputOf(record.geometries, 4u, uvec2(kFaultGeometriesInvalid, kFaultGeometriesRoom));
+  if (subject == kBoundsLimit) return inputOf(List(record.box, 1u, 0u, kBoxBytes), 1u, uvec2(kFaultBoundsInvalid));
+  if (subject == kMicromapArray) {
+    return inputOf(List(record.micromapArray, 1u, 0u, 1u), kMicromapArrayAlignment, uvec2(kFaultMicromapInvalid));
+  }
+  return inputOf(record.micromapIndices, record.micromapIndices.size, uvec2(kFaultMicromapIndicesInvalid, kFaultMicromapIndicesRoom));
+}
+
+Input vertexInput(Triangles record, bool hasIndices, uvec2 indexBounds) {
+  bool measurable = hasIndices && operation.vertexBytes != 0u;
+  uint stride = measurable ? orIfZero(record.vertexStride, operation.packedVertexBytes) : 0u;
+  // The stride has a rule of its own.
+  uint alignment = measurable && isAligned(stride, operation.componentBytes) ? operation.componentBytes : 1u;
+  return Input(record.vertexBuffer, measurable ? uint64_t(indexBounds.y) * stride + operation.vertexBytes : 0ul,
+               uint64_t(indexBounds.x) * stride, stride, operation.vertexBytes, alignment,
+               uvec2(kFaultVerticesInvalid, kFaultVerticesRoom));
+}
+
+// From this thread's earlier records. See quietFrom().
+Stretch quietIndices = kNowhere;
+Stretch quietVertices = kNowhere;
+
+/// Returns whether it can be read.
+bool judgeArray(Input array, uint subject, uint lastIndex) {
+  bool isVertices = subject == kVertexBuffer;
+  if (array.bytes != 0u && isAligned(array.address | array.stride, array.alignment) && !isSampled() &&
+      holds(isVertices ? quietVertices : quietIndices, array.address, array.bytes)) {
+    return true;
+  }
+  uint64_t untouched = isVertices && array.bytes != 0u ? array.bytes - array.size : 0ul;
+  RangeMatch memory = inspect(array.address, array.bytes, untouched, 0u);
+  bool good = judgeRange(asArray(memory, array.stride, array.size), subject, lastIndex, 0u, array.address, array.bytes,
+                         array.faults.x, array.faults.y);
+  if (!good || array.bytes == 0u) return false;
+  judgeInputAlignment(subject, array.address, array.stride, array.alignment);
+  judgeInput(isVertices ? kVerticesUsed : subject, array.address + array.firstUsed, array.bytes - array.firstUsed, array.stride,
+             array.size, memory);
+  if (RESOLVED.count > threadCount() && (isVertices || subject == kIndexBuffer)) {
+    Stretch quiet = quietFrom(array.address, memory);
+    if (isVertices) quietVertices = quiet; else quietIndices = quiet;
+  }
+  return true;
+}
+
+/// Returns a bit for each subject that can be read. Indices may be mesh-global, so only they give the vertices' extent.
+uint judgeArrays(Triangles record, out uvec2 indexBounds) {
   uint pending = 1u << kIndexBuffer | uint(record.geometries.address != 0u) << kGeometryBuffer |
                  uint(record.micromapArray != 0u) << kMicromapArray |
                  uint(record.micromapIndices.address != 0u) << kMicromapIndexBuffer |
                  uint(record.box != 0u) << kBoundsLimit;
   uint readable = 0u;
-  for (; pending != 0u; pending &= pending - 1u) {
-    uint subject = findLSB(pending);
-    List list = record.indices;
-    uvec2 faults = uvec2(kFaultIndicesInvalid, kFaultIndicesRoom);
-    if (subject == kGeometryBuffer) {
-      list = record.geometries;
-      faults = uvec2(kFaultGeometriesInvalid, kFaultGeometriesRoom);
-    } else if (subject == kMicromapArray) {
-      list = List(record.micromapArray, 1u, 0u, 1u);
-      faults = uvec2(kFaultMicromapInvalid);
-    } else if (subject == kMicromapIndexBuffer) {
-      list = record.micromapIndices;
-      faults = uvec2(kFaultMicromapIndicesInvalid, kFaultMicromapIndicesRoom);
-    } else if (subject == kBoundsLimit) {
-      list = List(record.box, 1u, 0u, kBoxBytes);
-      faults = uvec2(kFaultBoundsInvalid);
-    }
-    uint bytes = extentOf(list);
-    RangeMatch memory = inspect(list.address, bytes, 0u, 0u);
-    bool good = judgeRange(asArray(memory, list.stride, list.size), subject, 0u, 0u, list.address, bytes, faults.x, faults.y);
-    if (!good || bytes == 0u) continue;
-    readable |= 1u << subject;
-    uint alignment = subject == kMicromapArray ? kMicromapArrayAlignment : subject == kBoundsLimit ? 1u : list.size;
-    judgeInputAlignment(subject, list.address, list.stride, alignment);
-    judgeInput(subject, list.address, bytes, list.stride, list.size, memory);
-  }
+  indexBounds = uvec2(0u);
+  // The lists and then the vertices, in one loop because drivers inline every call of judgeArray().
+  bool listsDone = false;
+  [[dont_unroll]] do {
+    bool hasIndices = (readable >> kIndexBuffer & 1u) != 0u;
+    if (listsDone && hasIndices) indexBounds = boundsOf(record.indices);
+    if (listsDone && kVariant == kOpTemplate && record.vertexBuffer == 0u) break;
+    [[dont_unroll]] do {
+      uint subject = listsDone ? kVertexBuffer : findLSB(pending);
+      Input array = listsDone ? vertexInput(record, hasIndices, indexBounds) : listInput(record, subject);
+      if (judgeArray(array, subject, indexBounds.y)) readable |= 1u << subject;
+    } while ((pending &= pending - 1u) != 0u);
+  } while (listsDone = !listsDone);
   if (kVariant == kOpTemplate && !isAligned(record.box, CONTEXT.boundsAlignment)) {
     blame(kFaultBoundsAlignment, kBoundsLimit, record.box, CONTEXT.boundsAlignment, 0u);
     readable &= ~(1u << kBoundsLimit);
@@ -151,7 +196,7 @@ uvec2 judgeGeometries(Triangles record, bool readable) {
   uvec2 bounds = uvec2(readable ? kNone : 0u, 0u);
   uvec2 reserved = uvec2(0u);
   uint flagSets = 0u;
-  for (uint i = 0u; readable && i < record.count; ++i) {
+  if (readable) for (uint i = 0u; i < record.count; ++i) {
     uint value = valueAt(record.geometries, i);
     uint geometry = valueOf(value, kGeometryIndexField);
     bounds = uvec2(min(bounds.x, geometry), max(bounds.y, geometry));
@@ -181,7 +226,7 @@ uint saveWindows(uint position, List indices, uint least, uint most) {
       if (index >= first && index - first < 32u) mask |= 1u << (index - first);
       if (index >= first && index - first >= 32u) next = min(next, index);
     }
-    stagedUnit(position + kFirstWindowUnit + windows).value = uvec2(first, mask);
+    storePair(stagedUnit(position + kFirstWindowUnit + windows), uvec2(first, mask));
     first = next;
   }
   return windows;
@@ -190,7 +235,10 @@ uint saveWindows(uint position, List indices, uint least, uint most) {
 /// Returns whether vertices can be held to it.
 bool saveBox(uint position, uint64_t box) {
   uvec2 words[3];
-  for (uint i = 0u; i < 3u; ++i) stagedUnit(position + kBoxUnit + i).value = words[i] = unpackUint2x32(loadAddress(box + 8u * i));
+  for (uint i = 0u; i < 3u; ++i) {
+    words[i] = unpackUint2x32(loadAddress(box + 8u * i));
+    storePair(stagedUnit(position + kBoxUnit + i), words[i]);
+  }
   uvec3 low = uvec3(words[0], words[1].x);
   uvec3 high = uvec3(words[1].y, words[2]);
   const uint kInfinity = 0x7F800000u;
@@ -213,7 +261,7 @@ void saveTemplate(uint index, Triangles record, uint readable, uvec2 indexBounds
   hasBox = hasBox && saveBox(position, record.box);
   units = hasBox ? kFirstWindowUnit + saveWindows(position, record.indices, indexBounds.x, most) : kBoxUnit;
   [[dont_unroll]] for (uint i = 0u; i < record.indices.count && listed != 0u; ++i) {
-    storeWord(uint64_t(stagedUnit(position + units)) + 4u * i, valueAt(record.indices, i));
+    storeWord(stagedUnit(position + units) + 4u * i, valueAt(record.indices, i));
   }
   stagedAt(index).value.units = units + listed;
   uint traits = (record.vertexBuffer != 0u ? kHasVertices : 0u) | (hasIndices ? kHasIndices : 0u) | (hasBox ? kHasBox : 0u) |
@@ -225,6 +273,9 @@ void saveTemplate(uint index, Triangles record, uint readable, uvec2 indexBounds
 /// Returns the record's triangles and vertices.
 uvec2 judgeRecord(uint index) {
   uvec4 head = quadWith(kClusterIdField);
+  uvec4 strides = quadWith(kIndexBufferField);
+  uvec4 buffers = quadWith(kVertexBufferField);
+  uvec4 micromaps = quadWith(kMicromapArrayField);
   currentClusterId = valueOf(head, kClusterIdField);
   // No triangles means an empty object, and the rest of the record may be anything.
   if (valueOf(head, kTriangleCountField) == 0u) {
@@ -232,31 +283,13 @@ uvec2 judgeRecord(uint index) {
     if (position != kNone) storeFacts(position, emptyFacts(currentClusterId));
     return uvec2(0u);
   }
-  Triangles record = judgeFields(head);
-  uint readable = judgeArrays(record);
+  Triangles record = judgeFields(head, strides, buffers, micromaps);
+  uvec2 indexBounds;
+  uint readable = judgeArrays(record, indexBounds);
   uvec2 geometryBounds = judgeGeometries(record, (readable >> kGeometryBuffer & 1u) != 0u);
-
-  // Indices may be mesh-global, so `vertexCount` bounds how many there are, not their values.
-  uvec2 indexBounds = uvec2(0u);
-  if ((readable >> kIndexBuffer & 1u) != 0u) {
-    indexBounds = boundsOf(record.indices);
-    if (indexBounds.y - indexBounds.x >= record.vertices) queueDistinctCount(record.indices, record.vertices, 0u);
-  }
-  if (kVariant == kOpCluster || record.vertexBuffer != 0u) {
-    bool measurable = (readable >> kIndexBuffer & 1u) != 0u && operation.vertexBytes != 0u;
-    uint stride = measurable ? orIfZero(record.vertexStride, operation.packedVertexBytes) : 0u;
-    uint64_t first = uint64_t(indexBounds.x) * stride;
-    uint64_t last = uint64_t(indexBounds.y) * stride;
-    uint64_t bytes = measurable ? last + operation.vertexBytes : 0u;
-    RangeMatch memory = inspect(record.vertexBuffer, bytes, last, 0u);
-    if (judgeRange(asArray(memory, stride, operation.vertexBytes), kVertexBuffer, indexBounds.y, 0u, record.vertexBuffer,
-                   bytes, kFaultVerticesInvalid, kFaultVerticesRoom)) {
-      // The stride has a rule of its own.
-      if (measurable && isAligned(stride, operation.componentBytes)) {
-        judgeInputAlignment(kVertexBuffer, record.vertexBuffer, stride, operation.componentBytes);
-      }
-      judgeInput(kVerticesUsed, record.vertexBuffer + first, bytes - first, stride, operation.vertexBytes, memory);
-    }
+  // `vertexCount` bounds how many indices there are, not their values.
+  if ((readable >> kIndexBuffer & 1u) != 0u && indexBounds.y - indexBounds.x >= record.vertices) {
+    queueDistinctCount(record.indices, record.vertices, 0u);
   }
   if (kVariant == kOpTemplate) saveTemplate(index, record, readable, indexBounds, geometryBounds);
   return uvec2(record.count, record.vertices);
@@ -266,7 +299,8 @@ void main() {
   if (laneIndex() == 0u) queuedCount = 0u;
   uint count = startRecords();
   uvec2 totals = uvec2(0u);
-  for (uint first = groupIndex() * kGroupSize; first < count; first += min(threadCount(), count - first)) {
+  uvec2 share = groupShareOf(count);
+  for (uint first = share.x; first < share.y; first += min(kGroupSize, share.y - first)) {
     uint index = first + laneIndex();
     if (laneIndex() < count - first && prepareRecord(index)) {
       uvec2 sizes = judgeRecord(index);
