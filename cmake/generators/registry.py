@@ -71,11 +71,29 @@ def enumerants(registry: ET.Element, type_name: str) -> dict[str, Enumerant]:
     return found
 
 
-def enum_table(registry: ET.Element, function: str, type_name: str) -> list[str]:
+class Texts:
+    """Strings end to end, each once."""
+
+    def __init__(self) -> None:
+        self.characters = bytearray()
+        self.offsets: dict[str, int] = {}
+
+    def offset_of(self, text: str) -> int:
+        if text not in self.offsets:
+            self.offsets[text] = len(self.characters)
+            self.characters += text.encode("ascii") + b"\0"
+        return self.offsets[text]
+
+    def definition(self) -> str:
+        # As numbers, since MSVC limits the length of a string literal.
+        return f"constexpr char kTexts[] = {{{','.join(map(str, self.characters))}}};"
+
+
+def enum_table(registry: ET.Element, function: str, type_name: str, texts: Texts) -> list[str]:
     rows = []
     for name, e in sorted(enumerants(registry, type_name).items(), key=lambda item: item[1].value):
-        needs = "nullptr" if type_name == "VkStructureType" else literal(" ".join(sorted(set(e.providers))))
-        rows.append(f"{{{e.value}u, {literal(name)}, {needs}}},")
+        needs = "" if type_name == "VkStructureType" else " ".join(sorted(set(e.providers)))
+        rows.append(f"{{{e.value}u, {texts.offset_of(name)}, {texts.offset_of(needs)}}},")
     head = f"std::span<const Enumerant> {function}() {{ static constexpr Enumerant table[] = {{"
     return [head, *rows, "}; return table; }"]
 
@@ -124,7 +142,9 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
     registry = ET.parse(arguments.registry).getroot()
-    lines = [line for function, name in ENUMS.items() for line in enum_table(registry, function, name)]
+    texts = Texts()
+    lines = [line for function, name in ENUMS.items() for line in enum_table(registry, function, name, texts)]
+    lines.append(texts.definition())
     write(arguments.output / "registry_tables.inc", lines + structure_sizes(registry) + extension_table(registry))
     write(arguments.output / "device_commands.inc", device_commands(registry))
 

@@ -67,6 +67,7 @@ class GpuBlock {
   }
   ~GpuBlock();
 
+  const GpuSpan& span() const { return span_; }
   VkDeviceAddress address() const { return span_.address; }
   VkDeviceSize size() const { return span_.size; }
   /// A block above GpuMemory::kLargestPiece starts at offset 0 of this buffer.

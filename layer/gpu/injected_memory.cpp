@@ -4,10 +4,9 @@
 
 namespace clasp {
 
-const GpuBlock& BlockList::next(GpuMemory& memory, Heap heap, VkDeviceSize size) {
+void BlockList::provide(GpuMemory& memory, Heap heap, VkDeviceSize size) {
   if (used_ == blocks_.size()) blocks_.emplace_back();
-  if (blocks_[used_].size() < size) blocks_[used_] = memory.allocate(heap, size);
-  return blocks_[used_++];
+  blocks_[used_] = memory.allocate(heap, size);
 }
 
 InjectedMemory::InjectedMemory(const CommandBuffer& buffer) : memory_(GpuContext::of(buffer.device).memory) {}

@@ -8,11 +8,16 @@ namespace clasp {
 /// Blocks that last as long as a recording, and serve the next one again.
 class BlockList {
  public:
-  const GpuBlock& next(GpuMemory& memory, Heap heap, VkDeviceSize size);
+  const GpuBlock& next(GpuMemory& memory, Heap heap, VkDeviceSize size) {
+    if (used_ == blocks_.size() || blocks_[used_].size() < size) provide(memory, heap, size);
+    return blocks_[used_++];
+  }
   void rewind() { used_ = 0; }
   void clear() { *this = {}; }
 
  private:
+  void provide(GpuMemory& memory, Heap heap, VkDeviceSize size);
+
   std::vector<GpuBlock> blocks_;
   size_t used_ = 0;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory_resource>
+#include <array>
 
 #include "gpu/gpu_context.h"
 
@@ -33,26 +33,28 @@ struct Dispatch {
   Dispatch(GpuContext& gpu, const Pass& pass, VkDeviceAddress argumentBlock, uint64_t items)
       : pipeline(gpu.pipeline(pass, argumentBlock)), arguments(argumentBlock), groups(gpu.groupsFor(items)) {}
 
-  VkPipeline pipeline = VK_NULL_HANDLE;
-  VkDeviceAddress arguments = 0;
-  uint32_t groups = 0;
+  VkPipeline pipeline;
+  VkDeviceAddress arguments;
+  uint32_t groups;
 };
 
-/// Dispatches that run one after another. The usual few need no allocation.
+/// Dispatches that run one after another.
 class PassPlan {
  public:
-  PassPlan(GpuContext& gpu, VkDeviceAddress arguments) : gpu_(gpu), arguments_(arguments) { steps_.reserve(kUsual); }
-  void add(const Pass& pass, uint64_t items) { steps_.emplace_back(gpu_, pass, arguments_, items); }
-  std::span<const Dispatch> steps() const { return steps_; }
+  PassPlan(GpuContext& gpu, VkDeviceAddress arguments) : gpu_(gpu), arguments_(arguments) {}
+  void add(const Pass& pass, uint64_t items) {
+    steps_.at(count_) = Dispatch(gpu_, pass, arguments_, items);
+    ++count_;
+  }
+  std::span<const Dispatch> steps() const { return std::span(steps_).first(count_); }
 
  private:
-  static constexpr size_t kUsual = 8;
+  static constexpr size_t kMostSteps = 10;
 
   GpuContext& gpu_;
   VkDeviceAddress arguments_;
-  alignas(Dispatch) std::array<std::byte, kUsual * sizeof(Dispatch)> room_;
-  std::pmr::monotonic_buffer_resource resource_{room_.data(), room_.size()};
-  std::pmr::vector<Dispatch> steps_{&resource_};
+  size_t count_ = 0;
+  std::array<Dispatch, kMostSteps> steps_;
 };
 
 void recordBarrier(const DeviceDispatch& vk, VkCommandBuffer commands, Scope source, Scope destination);

@@ -8,12 +8,16 @@
 
 namespace clasp::registry {
 
+/// Its texts are offsets, since a pointer would add a relocation of 24 bytes to the library.
 struct Enumerant {
-  uint32_t value;
-  const char* name;
+  const char* name() const;
   /// Space-separated versions and extensions, any of which makes the value valid. Empty: it is always valid.
-  /// Null for structure types, of which nobody asks it.
-  const char* providers;
+  /// Also empty for structure types, of which nobody asks it.
+  const char* providers() const;
+
+  uint32_t value;
+  uint32_t nameAt;
+  uint32_t providersAt;
 };
 
 // Each table is sorted by value.

@@ -26,7 +26,7 @@ class PretendedUses : public Feature<PretendedUses, SimulatedDevice> {
     const auto* link = static_cast<const VkBaseInStructure*>(info.pNext);
     for (int length = 0; link != nullptr && length < kLongestChain; link = link->pNext, ++length) {
       const registry::Enumerant* type = registry::find(registry::structureTypes(), bitsOf(link->sType));
-      if (type != nullptr && refusesValue(type->value, type->name)) return true;
+      if (type != nullptr && refusesValue(type->value, type->name())) return true;
     }
     return refusesMembers(info);
   }

@@ -29,10 +29,23 @@ size_t threadNumber() {
 
 }  // namespace
 
-AddressTable::Reader::Reader(const AddressTable& table)
+AddressTable::Visit::Visit(const AddressTable& table)
     : readers_(table.readers_[threadNumber() % table.readers_.size()].value) {
   ++readers_;
-  words_ = table.published_.load();
+}
+
+void AddressTable::View::warm(std::span<const uint64_t> addresses) const {
+  // A table with fewer buckets stays in the nearest caches.
+  constexpr uint32_t kLeastShiftOfSmall = 32 - 13;
+  const uint32_t bucketShift = tableWord(kTableBucketShift);
+  if (bucketShift >= kLeastShiftOfSmall) return;
+  for (uint32_t levels = tableWord(kTableLevels); levels != 0; levels &= levels - 1) {
+    const auto level = static_cast<uint32_t>(std::countr_zero(levels));
+    for (const uint64_t address : addresses) {
+      // An atomic load is never optimised away, and no branch waits for this one.
+      tableWord(nextWord(tableWord(headWord(address >> cellShift(level), level, bucketShift))));
+    }
+  }
 }
 
 AddressTable::AddressTable() { rebuild(); }

@@ -32,12 +32,13 @@ class AddressTable {
  public:
   using Id = uint32_t;
 
-  class Reader {
+  /// For the thread that edits the table.
+  class View {
    public:
-    explicit Reader(const AddressTable& table);
-    Reader(const Reader&) = delete;
-    Reader& operator=(const Reader&) = delete;
-    ~Reader() { readers_.fetch_sub(1, std::memory_order_release); }
+    explicit View(const AddressTable& table) : words_(table.published_.load()) {}
+
+    /// For many searches of a large table, whose waits for memory then overlap.
+    void warm(std::span<const uint64_t> addresses) const;
 
 #include "track/addresses/range_search.inc"
 
@@ -54,8 +55,26 @@ class AddressTable {
       return range;
     }
 
-    std::atomic<uint32_t>& readers_;
     uint32_t* words_;
+  };
+
+ private:
+  class Visit {
+   public:
+    explicit Visit(const AddressTable& table);
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() { readers_.fetch_sub(1, std::memory_order_release); }
+
+   private:
+    std::atomic<uint32_t>& readers_;
+  };
+
+ public:
+  /// For any thread.
+  class Reader : Visit, public View {
+   public:
+    explicit Reader(const AddressTable& table) : Visit(table), View(table) {}
   };
 
   AddressTable();

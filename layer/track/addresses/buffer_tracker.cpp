@@ -66,7 +66,7 @@ void BufferTracker::inheritFromAliases(VkBuffer handle, const Buffer& buffer) {
   const VkDeviceAddress end = buffer.address + buffer.size;
   for (const VkDeviceAddress probe : {buffer.address, end - 1}) {
     const RangeMatch alias =
-        AddressTable::Reader(table_).findRange(probe, 1, kRangeBuffer | kRangeHeritage, 0, clock() - 1);
+        AddressTable::View(table_).findRange(probe, 1, kRangeBuffer | kRangeHeritage, 0, clock() - 1);
     if (alias.fit != kFitGood || alias.since == clock()) continue;
     const Range older = table_.rangeOf(alias.owner);
     addHeritage(handle, std::max(older.start, buffer.address), std::min(older.start + older.size, end), older.since);
@@ -75,7 +75,7 @@ void BufferTracker::inheritFromAliases(VkBuffer handle, const Buffer& buffer) {
 }
 
 void BufferTracker::bequeathToAlias(const Range& range) {
-  const RangeMatch alias = AddressTable::Reader(table_).findRange(range.start, range.size, kRangeBuffer, 0, kAnyTime);
+  const RangeMatch alias = AddressTable::View(table_).findRange(range.start, range.size, kRangeBuffer, 0, kAnyTime);
   if (alias.fit != kFitGood || alias.since <= range.since) return;
   addHeritage(std::bit_cast<VkBuffer>(table_.objectOf(alias.owner)), range.start, range.start + range.size,
               range.since);
@@ -179,7 +179,7 @@ std::optional<BufferExtent> BufferTracker::bufferAt(VkDeviceAddress address, uin
   const std::lock_guard lock(mutex_);
   if (!isComplete()) return std::nullopt;
   // No buffer has this much room, so the search goes on to the roomiest, which is the one that findings measure.
-  const RangeMatch match = AddressTable::Reader(table_).findRange(address, UINT64_MAX, kRangeBuffer, usage, kAnyTime);
+  const RangeMatch match = AddressTable::View(table_).findRange(address, UINT64_MAX, kRangeBuffer, usage, kAnyTime);
   if (match.fit == kFitNone) return std::nullopt;
   const auto handle = std::bit_cast<VkBuffer>(table_.objectOf(match.owner));
   const Buffer& buffer = buffers_.at(handle);

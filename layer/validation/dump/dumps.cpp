@@ -40,7 +40,7 @@ Dumps::Dumps(ValidatedDevice& host)
   });
 }
 
-uint32_t Dumps::wants(const CommandBuffer& buffer, const CheckedCommand& command) const {
+uint32_t Dumps::wants(const CommandBuffer& buffer, const CommandTraits& command) const {
   std::vector<Label> labels;
   buffer.labels.appendTo(labels, buffer.labels.mark());
   if (selection_.names(command.number, labels)) return kDumpAlways;

@@ -15,7 +15,7 @@ class Dumps : public Feature<Dumps, ValidatedDevice> {
   explicit Dumps(ValidatedDevice& host);
 
   /// Which of the command's executions are wanted: kDumpAlways, kDumpWithFindings or 0.
-  uint32_t wants(const CommandBuffer& buffer, const CheckedCommand& command) const;
+  uint32_t wants(const CommandBuffer& buffer, const CommandTraits& command) const;
   VkDeviceAddress areaAddress() const { return memory_.address(); }
 
  private:

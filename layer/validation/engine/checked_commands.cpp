@@ -6,7 +6,7 @@
 
 namespace clasp::validation {
 
-std::string CheckedCommand::title() const { return std::format("{} #{}", noun, number); }
+std::string CommandTraits::title() const { return std::format("{} #{}", noun, number); }
 
 void CheckedCommands::reset() noexcept {
   // Findings that are still uncollected need this recording's labels.

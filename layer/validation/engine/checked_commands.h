@@ -44,18 +44,11 @@ struct CommandKind {
   void (*dump)(const CheckedCommand&, DumpFile&) = nullptr;
 };
 
-/// A recorded command whose arguments the device will check.
-struct CheckedCommand {
+/// What a feature says of a command that it wants checked.
+struct CommandTraits {
   bool isBuild() const { return kind->describe != nullptr; }
   /// For a build.
   std::string title() const;
-
-  template <typename Arguments>
-  Arguments argumentsAs() const {
-    Arguments copy;
-    std::memcpy(&copy, ownArguments.data(), sizeof copy);
-    return copy;
-  }
 
   const char* name;
   /// As in "template build".
@@ -74,6 +67,21 @@ struct CheckedCommand {
   bool buildsTopLevel = false;
   /// Its records are nothing but the addresses of objects of `kindRead`.
   bool listsObjects = false;
+};
+
+/// A recorded command whose arguments the device will check.
+struct CheckedCommand : CommandTraits {
+  CheckedCommand() = default;
+  /// Leaves `ownArguments` for the caller to fill.
+  CheckedCommand(const CommandTraits& traits, Labels::Mark mark) : CommandTraits(traits), labels(mark) {}
+
+  template <typename Arguments>
+  Arguments argumentsAs() const {
+    Arguments copy;
+    std::memcpy(&copy, ownArguments.data(), sizeof copy);
+    return copy;
+  }
+
   Labels::Mark labels;
   Command* arguments;
   Progress* progress;

@@ -59,7 +59,7 @@ std::optional<uint32_t> DeviceChecks::obstacleIn(const CommandBuffer& buffer) co
 }
 
 /// Messages name builds by number, so other commands are counted apart.
-uint32_t DeviceChecks::numberFor(const CheckedCommand& command) {
+uint32_t DeviceChecks::numberFor(const CommandTraits& command) {
   return command.isBuild() ? ++builds_ & kNumberMask : ++otherCommands_ | ~kNumberMask;
 }
 

@@ -15,9 +15,8 @@ class DeviceChecks : public Feature<DeviceChecks, ValidatedDevice> {
   void stop() noexcept override { monitor.stop(); }
 
   /// Calls `plan` with a Recorder. False, with a gap counted and nothing recorded, if the command cannot be checked.
-  /// `command` has its name, noun, kind and host findings.
   template <typename Plan>
-  bool record(CommandBuffer& buffer, CheckedCommand command, Plan plan) noexcept {
+  bool record(CommandBuffer& buffer, CommandTraits command, Plan plan) noexcept {
     beforeCheck(buffer);
     std::optional<uint32_t> gap = obstacleIn(buffer);
     try {
@@ -44,15 +43,15 @@ class DeviceChecks : public Feature<DeviceChecks, ValidatedDevice> {
   /// Checks are about to be added to the command buffer.
   Event<CommandBuffer&> beforeCheck;
   /// With the command as it was given to record(), and its number.
-  Event<CommandBuffer&, const CheckedCommand&> checkRecorded;
+  Event<CommandBuffer&, const CommandTraits&> checkRecorded;
   /// For every command whose shaders may trace a TLAS, with its name and stages.
   Event<CommandBuffer&, const char*, VkPipelineStageFlags> tracing;
   /// The build has just been recorded, and an earlier trace might still be running when it executes.
-  Event<CommandBuffer&, const CheckedCommand&> mayOverlapTraces;
+  Event<CommandBuffer&, const CommandTraits&> mayOverlapTraces;
 
  private:
   std::optional<uint32_t> obstacleIn(const CommandBuffer& buffer) const;
-  uint32_t numberFor(const CheckedCommand& command);
+  uint32_t numberFor(const CommandTraits& command);
 
   GpuContext& gpu_;
   GpuBlock context_;

@@ -67,7 +67,7 @@ DeviceFacts::DeviceFacts(const Instance& instance, VkPhysicalDevice physical, co
     providers_.push_back("VK_VERSION_1_" + std::to_string(minor));
   }
   for (const registry::Enumerant& flag : registry::buildFlags()) {
-    if (provides(flag.providers)) validBuildFlags |= flag.value;
+    if (provides(flag.providers())) validBuildFlags |= flag.value;
   }
   findVertexFormats(instance, physical);
 }
@@ -87,14 +87,14 @@ uint32_t DeviceFacts::alignmentOf(uint32_t kind) const {
 
 void DeviceFacts::findVertexFormats(const Instance& instance, VkPhysicalDevice physical) {
   for (const registry::Enumerant& known : registry::formats()) {
-    if (known.value == VK_FORMAT_UNDEFINED || !provides(known.providers)) continue;
+    if (known.value == VK_FORMAT_UNDEFINED || !provides(known.providers())) continue;
     const auto format = static_cast<VkFormat>(known.value);
     VkFormatProperties properties = {};
     instance.vk.GetPhysicalDeviceFormatProperties(physical, format, &properties);
     if ((properties.bufferFeatures & VK_FORMAT_FEATURE_ACCELERATION_STRUCTURE_VERTEX_BUFFER_BIT_KHR) == 0) continue;
     (known.value < coreFormats_.size() ? coreFormats_[known.value] : otherFormats_[known.value]) =
         describeFormat(format);
-    vertexFormatNames += (vertexFormatNames.empty() ? "" : ", ") + std::string(known.name);
+    vertexFormatNames += (vertexFormatNames.empty() ? "" : ", ") + std::string(known.name());
   }
 }
 

@@ -11,7 +11,7 @@ void rejectFlags(uint32_t unknownFault, uint32_t disabledFault, uint32_t flags, 
     if ((unknown & flag.value) == 0) continue;
     unknown ^= flag.value;
     findings.add(disabledFault, flags, flag.value);
-    findings.addText(flag.providers);
+    findings.addText(flag.providers());
     // A newer extension may have adopted the bit, as KHR ones do from EXT.
     findings.excuseIf(facts.newerThanRegistry);
   }

@@ -15,7 +15,7 @@ void makeRoomForOne(std::vector<Element>& elements) {
 
 }  // namespace
 
-Recorder::Recorder(CommandBuffer& buffer, const CheckedCommand& command, VkDeviceAddress context)
+Recorder::Recorder(CommandBuffer& buffer, const CommandTraits& command, VkDeviceAddress context)
     : buffer_(buffer),
       command_(command),
       context_(context),
@@ -23,28 +23,31 @@ Recorder::Recorder(CommandBuffer& buffer, const CheckedCommand& command, VkDevic
       before(GpuContext::of(buffer.device), block_.address()),
       after(GpuContext::of(buffer.device), block_.address()) {}
 
-void Recorder::append(size_t ownBytes) {
+CheckedCommand& Recorder::append() {
   auto& checked = buffer_.part<CheckedCommands>();
+  auto& memory = buffer_.part<InjectedMemory>();
   makeRoomForOne(checked.commands);
   makeRoomForOne(checked.steps);
-  const GpuBlock& progress = buffer_.part<InjectedMemory>().readback(sizeof(Progress));
-  command_.progress = progress.as<Progress>();
-  command_.arguments = block_.as<Command>();
-  command_.labels = buffer_.labels.mark();
-  *command_.progress = {};
-  // Idle until a submit gives it a queue's memory.
-  *command_.arguments = {.context = context_, .progress = progress.address(), .idle = 1, .number = command_.number};
-  if (command_.stages != 0) {
-    const GpuBlock& watch = buffer_.part<InjectedMemory>().upload(sizeof(Watch));
-    const GpuBlock& footprint = buffer_.part<InjectedMemory>().readback(size_t{kTouchSlots} * kTouchBytes);
-    command_.watch = watch.as<Watch>();
-    command_.footprint = footprint.as<Touch>();
-    command_.arguments->watch = watch.address();
-    command_.arguments->footprint = footprint.address();
-  }
-  std::memcpy(block_.as<std::byte>() + kOwnArgumentsOffset, command_.ownArguments.data(), ownBytes);
+  const GpuSpan progress = memory.readback(sizeof(Progress)).span();
+  const bool hasFootprint = command_.stages != 0;
+  const GpuSpan watch = hasFootprint ? memory.upload(sizeof(Watch)).span() : GpuSpan{};
+  const GpuSpan footprint = hasFootprint ? memory.readback(size_t{kTouchSlots} * kTouchBytes).span() : GpuSpan{};
+
   checked.steps.push_back({VK_NULL_HANDLE, static_cast<uint32_t>(checked.commands.size())});
-  checked.commands.push_back(command_);
+  CheckedCommand& added = checked.commands.emplace_back(command_, buffer_.labels.mark());
+  added.arguments = block_.as<Command>();
+  added.progress = reinterpret_cast<Progress*>(progress.mapped);
+  added.watch = reinterpret_cast<Watch*>(watch.mapped);
+  added.footprint = reinterpret_cast<Touch*>(footprint.mapped);
+  *added.progress = {};
+  // Idle until a submit gives it a queue's memory.
+  *added.arguments = {.context = context_,
+                      .progress = progress.address,
+                      .watch = watch.address,
+                      .footprint = footprint.address,
+                      .idle = 1,
+                      .number = command_.number};
+  return added;
 }
 
 }  // namespace clasp::validation

@@ -11,24 +11,24 @@ inline constexpr Scope kAfterChecks = kBuildAccess | kPassAccess | kHostReads;
 /// Gathers everything that one command's checks need. Any step may throw, and until commit() nothing is recorded.
 class Recorder {
  public:
-  Recorder(CommandBuffer& buffer, const CheckedCommand& command, VkDeviceAddress context);
+  Recorder(CommandBuffer& buffer, const CommandTraits& command, VkDeviceAddress context);
 
   /// `arguments` go to kOwnArgumentsOffset. After this, the passes must be recorded.
   template <typename Arguments>
   void commit(const Arguments& arguments) {
-    static_assert(sizeof arguments <= sizeof command_.ownArguments);
-    std::memcpy(command_.ownArguments.data(), &arguments, sizeof arguments);
-    append(sizeof arguments);
+    static_assert(sizeof arguments <= sizeof(CheckedCommand::ownArguments));
+    std::memcpy(append().ownArguments.data(), &arguments, sizeof arguments);
+    std::memcpy(block_.as<std::byte>() + kOwnArgumentsOffset, &arguments, sizeof arguments);
   }
 
-  const CheckedCommand& command() const { return command_; }
+  const CommandTraits& command() const { return command_; }
   VkDeviceAddress ownArgumentsAddress() const { return block_.address() + kOwnArgumentsOffset; }
 
  private:
-  void append(size_t ownBytes);
+  CheckedCommand& append();
 
   CommandBuffer& buffer_;
-  CheckedCommand command_;
+  const CommandTraits& command_;
   VkDeviceAddress context_;
   const GpuBlock& block_;
 

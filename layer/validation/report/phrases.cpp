@@ -30,19 +30,20 @@ struct Subject {
 
 std::string enumName(Enumerants table, uint64_t value) {
   const registry::Enumerant* found = registry::find(table, static_cast<uint32_t>(value));
-  return found != nullptr ? found->name : std::to_string(static_cast<int32_t>(value));
+  return found != nullptr ? found->name() : std::to_string(static_cast<int32_t>(value));
 }
 
 std::string everyName(Enumerants table) {
   std::string names;
-  for (const auto& known : table) names += std::format("{}{} ({})", names.empty() ? "" : ", ", known.name, known.value);
+  for (const auto& known : table)
+    names += std::format("{}{} ({})", names.empty() ? "" : ", ", known.name(), known.value);
   return names;
 }
 
 std::string flagNames(Enumerants table, uint64_t flags) {
   std::string names;
   for (const auto& known : table) {
-    if ((known.value & flags) != 0) names += std::format("{}{}", names.empty() ? "" : "|", known.name);
+    if ((known.value & flags) != 0) names += std::format("{}{}", names.empty() ? "" : "|", known.name());
   }
   return names;
 }

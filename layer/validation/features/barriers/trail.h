@@ -60,8 +60,9 @@ class Trail final : public CommandBufferPart {
     tracesAwaited = 0;
   }
 
-  void add(const Step& step) noexcept {
-    if (!attempt([&] { steps.push_back(step); })) isWhole = false;
+  /// Inlined, so that the step is put together in its place and not copied there.
+  [[gnu::always_inline]] void add(const Step& step) noexcept {
+    if (steps.size() != steps.capacity() || grow()) steps.emplace_back() = step;
   }
 
   void addBarrier(Dependency dependency, Step::Kind kind = Step::kBarrier) noexcept {
@@ -79,6 +80,13 @@ class Trail final : public CommandBufferPart {
   uint32_t probes = 0;
   /// The subpass dependencies of the latest render pass, as one.
   Dependency renderPass{};
+
+ private:
+  [[gnu::cold]] bool grow() noexcept {
+    const bool grown = attempt([&] { steps.reserve(2 * steps.size() + 1); });
+    isWhole = isWhole && grown;
+    return grown;
+  }
 };
 
 using Step = Trail::Step;

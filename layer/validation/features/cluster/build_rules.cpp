@@ -21,6 +21,7 @@ class OperandRules : OperandShapes {
     // A count in device memory may be 0, so until the command executes the arrays need only exist.
     const uint32_t count = operation.address[kCountWord] == 0 ? operation.maxCount : 0;
     std::array<uint64_t, kOperandCount> extents{};
+    reader_.warm(operation.address);
     for (uint32_t operand = 0; operand < kOperandCount; ++operand) {
       if (isIgnored(operand)) continue;
       const uint64_t address = operation.address[operand];

@@ -30,12 +30,12 @@ constexpr HeaderRules kTrianglesHeader = {VK_STRUCTURE_TYPE_CLUSTER_ACCELERATION
 [[gnu::cold]] void rejectVertexFormat(uint32_t format, const DeviceFacts& facts, Findings& findings) {
   const registry::Enumerant* known = registry::find(registry::formats(), format);
   bool enabled = true;
-  attempt([&] { enabled = known == nullptr || facts.provides(known->providers); });
+  attempt([&] { enabled = known == nullptr || facts.provides(known->providers()); });
   findings.add(known == nullptr ? kFaultFormatUnknown
                : enabled        ? kFaultFormatUnsupported
                                 : kFaultFormatDisabled,
                format);
-  findings.addText(enabled ? std::string_view(facts.vertexFormatNames) : known->providers);
+  findings.addText(enabled ? std::string_view(facts.vertexFormatNames) : known->providers());
   findings.excuseIf(known == nullptr && facts.newerThanRegistry);
 }
 

@@ -57,7 +57,7 @@ constexpr auto kQuery = [](CommandBuffer& buffer, VkQueryPool pool, auto... /*ar
 
 Statistics::Statistics(ValidatedDevice& host) : Feature(host) {
   device.commandPools.addPart<ActiveQuery>();
-  device.checks->checkRecorded.subscribe([this](const CommandBuffer& buffer, const CheckedCommand& command) {
+  device.checks->checkRecorded.subscribe([this](const CommandBuffer& buffer, const CommandTraits& command) {
     if (!buffer.part<ActiveQuery>().countsInvocations || warned.exchange(true)) return;
     Findings findings;
     findings.add(kFaultQueryInflated);

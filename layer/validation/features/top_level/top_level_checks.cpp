@@ -38,7 +38,7 @@ TopLevelChecks::TopLevelChecks(ValidatedDevice& host) : Feature(host), topLevels
   device.objectDestroyed.subscribe([this](VkObjectType type, uint64_t object) {
     if (type == VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR) topLevels.remove(object);
   });
-  device.checks->mayOverlapTraces.subscribe([this](CommandBuffer& buffer, const CheckedCommand& build) {
+  device.checks->mayOverlapTraces.subscribe([this](CommandBuffer& buffer, const CommandTraits& build) {
     if (topLevels.instances() == 0) return;
     record(buffer, build.name, kBuildAccess.stages, {.isTrace = 1, .suspect = build.number});
   });
@@ -48,11 +48,11 @@ TopLevelChecks::TopLevelChecks(ValidatedDevice& host) : Feature(host), topLevels
 
 bool TopLevelChecks::record(CommandBuffer& buffer, const char* name, VkPipelineStageFlags stages,
                             TopLevelArguments arguments, VkAccelerationStructureKHR built) noexcept {
-  const CheckedCommand command = {.name = name,
-                                  .kind = &kTopLevelKind,
-                                  .stages = stages,
-                                  .probesTraces = arguments.suspect != 0,
-                                  .kindRead = kKindBottomLevel};
+  const CommandTraits command = {.name = name,
+                                 .kind = &kTopLevelKind,
+                                 .stages = stages,
+                                 .probesTraces = arguments.suspect != 0,
+                                 .kindRead = kKindBottomLevel};
   return device.checks->record(buffer, command, [&](Recorder& recorder) {
     arguments.table = topLevels.address();
     if (arguments.isTrace == 0) arguments.slot = topLevels.slotOf(handleBits(built), arguments.count);

@@ -114,7 +114,7 @@ constexpr auto kEnd = [](CommandBuffer& buffer) {
 void TopLevelChecks::hookTraces() {
   device.commandPools.addPart<Tracing>();
   device.checks->checkRecorded.subscribe(
-      [](const CommandBuffer& buffer, const CheckedCommand& /*command*/) { buffer.part<Tracing>().looked = false; });
+      [](const CommandBuffer& buffer, const CommandTraits& /*command*/) { buffer.part<Tracing>().looked = false; });
   intercept({
       CLASP_NOTE_NAMED(CmdTraceRaysKHR, kTrace),
       CLASP_NOTE_NAMED(CmdTraceRaysIndirectKHR, kTrace),

@@ -37,7 +37,7 @@ constexpr Member kTriangleAddresses[] = {
 
 Json enumerant(std::span<const registry::Enumerant> table, uint32_t value) {
   const registry::Enumerant* found = registry::find(table, value);
-  return found != nullptr ? Json(found->name) : Json(value);
+  return found != nullptr ? Json(found->name()) : Json(value);
 }
 
 Json geometryOf(uint32_t word) {
