@@ -9,6 +9,7 @@ const uint kLongestSearch = 2048u;
 const uint kMostResidentPieces = 4096u;
 
 uint highestBit(uint bits) { return uint(findMSB(bits)); }
+uint likeliestLevel() { return 0u; }
 uint tableWord(uint index) { return loadWord(element(table, index, 4u)); }
 
 Range tableRange(uint link) {

@@ -11,6 +11,7 @@ static_assert(sizeof(Range) == kRangeWords * sizeof(uint32_t));
 static_assert(offsetof(Range, next) == kRangeNextWord * sizeof(uint32_t));
 
 constexpr uint32_t kHighestLevel = 27;
+constexpr uint32_t kCrowd = 2048;
 
 uint32_t levelOf(uint64_t size) {
   const auto bits = static_cast<uint32_t>(std::bit_width(size - 1));
@@ -35,16 +36,11 @@ AddressTable::Visit::Visit(const AddressTable& table)
 }
 
 void AddressTable::View::warm(std::span<const uint64_t> addresses) const {
-  // A table with fewer buckets stays in the nearest caches.
-  constexpr uint32_t kLeastShiftOfSmall = 32 - 13;
-  const uint32_t bucketShift = tableWord(kTableBucketShift);
-  if (bucketShift >= kLeastShiftOfSmall) return;
-  for (uint32_t levels = tableWord(kTableLevels); levels != 0; levels &= levels - 1) {
-    const auto level = static_cast<uint32_t>(std::countr_zero(levels));
-    for (const uint64_t address : addresses) {
-      // An atomic load is never optimised away, and no branch waits for this one.
-      tableWord(nextWord(tableWord(headWord(address >> cellShift(level), level, bucketShift))));
-    }
+  if (likeliestLevel() == 0) return;
+  const uint32_t level = highestBit(likeliestLevel());
+  for (const uint64_t address : addresses) {
+    // An atomic load is never optimised away, and no branch waits for this one.
+    tableWord(nextWord(tableWord(headWord(address >> cellShift(level), level, tableWord(kTableBucketShift)))));
   }
 }
 
@@ -126,6 +122,8 @@ void AddressTable::rebuild() {
   spare_.nextLink = firstLink;
   spare_.words[kTableBucketShift] = 32 - std::countr_zero(capacity);
   spare_.words[kTableLevels] = storage_.words.empty() ? 0 : storage_.words[kTableLevels];
+  const auto fullest = std::ranges::max_element(rangesPerLevel_);
+  if (*fullest >= kCrowd) spare_.words[kTableCrowdedLevel] = 1U << (fullest - rangesPerLevel_.begin());
   std::swap(storage_, spare_);
 
   TableObserver* const observer = std::exchange(observer_, nullptr);

@@ -45,6 +45,7 @@ class AddressTable {
    private:
     static constexpr uint32_t kLongestSearch = UINT32_MAX;
     static uint32_t highestBit(uint32_t bits) { return 31 - std::countl_zero(bits); }
+    uint32_t likeliestLevel() const { return tableWord(kTableCrowdedLevel); }
     uint32_t tableWord(uint32_t index) const { return std::atomic_ref(words_[index]).load(std::memory_order_acquire); }
     Range tableRange(uint32_t link) const {
       const uint32_t* words = words_ + size_t{link} * kRangeWords;

@@ -33,7 +33,8 @@ struct Range {
 // A table is an array of 32-bit words: this header, the buckets' heads, then ranges. Links count in ranges from the
 // array's start, and 0 ends a list.
 const uint32_t kTableBucketShift = 0u;
-const uint32_t kTableLevels = 1u;  // A bit for each level in use.
+const uint32_t kTableLevels = 1u;        // A bit for each level in use.
+const uint32_t kTableCrowdedLevel = 2u;  // The bit of the fullest level, in a table too large for the nearest caches.
 const uint32_t kTableHeads = 8u;
 const uint32_t kRangeWords = 8u;
 const uint32_t kRangeNextWord = 6u;

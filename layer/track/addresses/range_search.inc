@@ -1,5 +1,6 @@
 // The address table's one search, as C++ member functions and as GLSL.
-// The includer supplies tableWord(index), tableRange(link), highestBit(bits) and kLongestSearch.
+// The includer supplies tableWord(index), tableRange(link), highestBit(bits), kLongestSearch, and likeliestLevel(),
+// which is the bit of a level to try first, or 0.
 
 /// The best range of a kind that holds `address` and already existed at the time `bornBy`.
 /// One with the usage is preferred; lacksUsage() tells whether there was any.
@@ -12,13 +13,14 @@ RangeMatch findRange(uint64_t address, uint64_t bytes, uint32_t kind, uint32_t u
   best.owner = 0u;
   const uint32_t bucketShift = tableWord(kTableBucketShift);
   uint32_t levels = tableWord(kTableLevels);
+  const uint32_t likeliest = likeliestLevel();
   uint32_t steps = 0u;
   uint32_t link = 0u;
-  // Large buffers first: they are few, and they hold most cluster data.
+  // Otherwise large buffers first: they are few, and they hold most cluster data.
   // One loop that tests at its end, since llvmpipe runs the body of any other once more, with no lane active.
   do {
     if (link == 0u && levels != 0u) {
-      const uint32_t level = highestBit(levels);
+      const uint32_t level = highestBit((levels & likeliest) != 0u ? likeliest : levels);
       levels ^= 1u << level;
       link = tableWord(headWord(address >> cellShift(level), level, bucketShift));
     }

@@ -15,8 +15,9 @@ class DeviceChecks : public Feature<DeviceChecks, ValidatedDevice> {
   void stop() noexcept override { monitor.stop(); }
 
   /// Calls `plan` with a Recorder. False, with a gap counted and nothing recorded, if the command cannot be checked.
+  /// `command` gets its number.
   template <typename Plan>
-  bool record(CommandBuffer& buffer, CommandTraits command, Plan plan) noexcept {
+  bool record(CommandBuffer& buffer, CommandTraits& command, Plan plan) noexcept {
     beforeCheck(buffer);
     std::optional<uint32_t> gap = obstacleIn(buffer);
     try {

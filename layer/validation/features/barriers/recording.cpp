@@ -191,7 +191,7 @@ void noteCheck(CommandBuffer& buffer, const CommandTraits& command) {
 /// Nothing else on the queue runs between the two looks at the watched memory.
 [[gnu::noinline]] bool recordProbe(CommandBuffer& buffer, const char* name, const std::function<void()>& dispatch) {
   if (++buffer.part<Trail>().probes > Trail::kMostProbes || !buffer.acceptsDispatches()) return false;
-  const CommandTraits command = {.name = name, .kind = &kProbeKind, .stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT};
+  CommandTraits command = {.name = name, .kind = &kProbeKind, .stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT};
   return DeviceChecks::of(buffer.device).record(buffer, command, [&](Recorder& recorder) {
     constexpr Scope kEverything = {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};

@@ -104,7 +104,7 @@ void planOutputs(PassPlan& plan, BuildArguments& arguments, const ValidatedDevic
 bool recordCheckedBuild(CommandBuffer& buffer, const CommandsInfo& info, const Operation& operation,
                         HostVerdict verdict, PFN_vkCmdBuildClusterAccelerationStructureIndirectNV next) noexcept {
   ValidatedDevice& device = ValidatedDevice::of(buffer);
-  const CommandTraits command = {
+  CommandTraits command = {
       .name = kBuildName,
       .noun = operationName(operation.op),
       .kind = &kBuildKind,

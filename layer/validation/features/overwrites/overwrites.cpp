@@ -62,8 +62,8 @@ void flush(CommandBuffer& buffer) noexcept {
   // Taken out first, since recording a check flushes.
   std::vector<Write> writes = std::exchange(pending, {});
   const auto plan = [&](Recorder& recorder) { recordWrites(buffer, writes, recorder); };
-  if (!DeviceChecks::of(buffer.device).record(buffer, {.name = kWritesName, .kind = &kWritesKind}, plan))
-    giveUp(buffer, writes);
+  CommandTraits command = {.name = kWritesName, .kind = &kWritesKind};
+  if (!DeviceChecks::of(buffer.device).record(buffer, command, plan)) giveUp(buffer, writes);
   writes.clear();
   pending = std::move(writes);
 }

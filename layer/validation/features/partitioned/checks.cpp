@@ -65,13 +65,13 @@ const char* memberName(uint32_t member) {
 bool recordPartitionedBuild(CommandBuffer& buffer, const PartitionedInfo& info, PartitionedArguments arguments,
                             HostVerdict verdict, PFN_vkCmdBuildPartitionedAccelerationStructuresNV next) noexcept {
   ValidatedDevice& device = ValidatedDevice::of(buffer);
-  const CommandTraits command = {.name = kPartitionedBuildName,
-                                 .noun = "partitioned build",
-                                 .kind = &kPartitionedKind,
-                                 .stages = kBuildAccess.stages,
-                                 .hostFindings = verdict.findings,
-                                 .kindRead = kKindBottomLevel,
-                                 .buildsTopLevel = true};
+  CommandTraits command = {.name = kPartitionedBuildName,
+                           .noun = "partitioned build",
+                           .kind = &kPartitionedKind,
+                           .stages = kBuildAccess.stages,
+                           .hostFindings = verdict.findings,
+                           .kindRead = kKindBottomLevel,
+                           .buildsTopLevel = true};
   return device.checks->record(buffer, command, [&](Recorder& recorder) {
     TopLevels& topLevels = Ledger::of(device).topLevels;
     arguments.topLevels = topLevels.address();

@@ -48,11 +48,11 @@ TopLevelChecks::TopLevelChecks(ValidatedDevice& host) : Feature(host), topLevels
 
 bool TopLevelChecks::record(CommandBuffer& buffer, const char* name, VkPipelineStageFlags stages,
                             TopLevelArguments arguments, VkAccelerationStructureKHR built) noexcept {
-  const CommandTraits command = {.name = name,
-                                 .kind = &kTopLevelKind,
-                                 .stages = stages,
-                                 .probesTraces = arguments.suspect != 0,
-                                 .kindRead = kKindBottomLevel};
+  CommandTraits command = {.name = name,
+                           .kind = &kTopLevelKind,
+                           .stages = stages,
+                           .probesTraces = arguments.suspect != 0,
+                           .kindRead = kKindBottomLevel};
   return device.checks->record(buffer, command, [&](Recorder& recorder) {
     arguments.table = topLevels.address();
     if (arguments.isTrace == 0) arguments.slot = topLevels.slotOf(handleBits(built), arguments.count);
