@@ -285,5 +285,18 @@ TEST(StandIns, AreNotMadeWhenTracingIsOff) {
   EXPECT_EQ(scene.program.script.structures, before);
 }
 
+TEST(StandIns, ClustersCopyTheirVerticesOnlyWhileTracingIsOn) {
+  for (const bool traces : {false, true}) {
+    Program program({.simulator = {{"trace_clusters", traces ? "true" : "false"}}});
+    const Operation& cluster = program.clusters(kImplicit, {.clusters = 1});
+    const auto bytesWith = [&](float coordinate) {
+      cluster.vertices->as<float>()[0] = coordinate;
+      EXPECT_SILENT(program.run(cluster));
+      return std::vector(std::from_range, cluster.objects->as<std::byte>());
+    };
+    EXPECT_EQ(bytesWith(1) != bytesWith(2), traces);
+  }
+}
+
 }  // namespace
 }  // namespace clasp::test

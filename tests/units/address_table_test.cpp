@@ -15,6 +15,8 @@ TEST(AddressTable, AgreesWithALinearSearch) {
   AddressTable table;
   std::map<AddressTable::Id, Range> ranges;
   for (int step = 0; step < 6000; ++step) {
+    // Halfway, one level gets so many ranges elsewhere that searches start there.
+    for (uint64_t i = 0; step == 3000 && i < 10'000; ++i) table.insert((i + 1) << 12, 2048, kRangeBuffer, 0, 0);
     const bool grows = step % 2000 < 1200;
     if (!ranges.empty() && random() % 4 < (grows ? 1U : 3U)) {
       table.erase(ranges.extract(std::next(ranges.begin(), static_cast<int>(random() % ranges.size()))).key());

@@ -59,12 +59,12 @@ void publishFault(uint fault, uint count, bool dropped) {
     return;
   }
   uint first = atomicAdd(ring.value.reserved, samples);
-  for (uint i = 0u; i < samples; ++i) {
+  [[dont_unroll]] for (uint i = 0u; i < samples; ++i) {
     Sample kept = WORK.samples[fault * kSamplesPerFault + i];
     uvec2 whose = unpackUint2x32(kept.recordAndClusterId);
     // In record order, with the count on the last.
     uint rank = 0u;
-    for (uint j = 0u; j < samples; ++j) {
+    [[dont_unroll]] for (uint j = 0u; j < samples; ++j) {
       uint other = uint(WORK.samples[fault * kSamplesPerFault + j].recordAndClusterId);
       rank += uint(other < whose.x || (other == whose.x && j < i));
     }
@@ -81,7 +81,7 @@ void publishFindings(bool drops, uint alsoFatal, bool templates) {
   groupMemoryBarrier();
   barrier();
   bool any = !groupIsIdle && WORK.findings != 0u;
-  for (uint fault = laneIndex(); any && fault < kDeviceFaultCount; fault += kGroupSize) {
+  [[dont_unroll]] for (uint fault = laneIndex(); any && fault < kDeviceFaultCount; fault += kGroupSize) {
     uint count = WORK.counts[fault];
     bool fatal = (CONTEXT.fatalFaults[(templates ? kFaultWords : 0u) + fault / 32u] >> (fault % 32u) & 1u) != 0u;
     fatal = fatal || fault == alsoFatal;
