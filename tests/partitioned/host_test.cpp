@@ -227,6 +227,15 @@ TEST_F(PartitionedDescriptors, InAHeap) {
   EXPECT_ONLY(writeToHeap(roomy.address + 256, roomy.size), "11484");
 }
 
+/// A skipped write needs no set and no layout.
+struct SkippedWrite : kit::Pinned {
+  std::array<VkDeviceAddress, 2> addresses = {0, kNowhere};
+  VkWriteDescriptorSetPartitionedAccelerationStructureNV chained = {
+      VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_PARTITIONED_ACCELERATION_STRUCTURE_NV, nullptr, 2, addresses.data()};
+  VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, &chained, {}, 0, 0, 2,
+                                PartitionedDescriptors::kType};
+};
+
 TEST(PartitionedNullDescriptors, NeedOnlyTheirFeature) {
   VkPhysicalDeviceRobustness2FeaturesEXT feature = {
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT, .nullDescriptor = VK_TRUE};
@@ -236,6 +245,23 @@ TEST(PartitionedNullDescriptors, NeedOnlyTheirFeature) {
                                                 PartitionedDescriptors::kType};
   KIT_COMMAND(program.device, vkWriteResourceDescriptorsEXT)(program.device.handle, 1, &resource, nullptr);
   EXPECT_SILENT(program.take());
+
+  const SkippedWrite skipped;
+  program.inbox.asksToSkip = true;
+  vkUpdateDescriptorSets(program.device.handle, 1, &skipped.write, 0, nullptr);
+  const Messages messages = program.take();
+  EXPECT_ONLY(messages, "10512");
+  EXPECT_SAYS(messages, "pAccelerationStructures[1]");
+}
+
+TEST(PartitionedPushedDescriptors, AreJudgedAsInASet) {
+  Program program(hostOnly({.extensions = {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME}, .partitioned = true}));
+  const SkippedWrite skipped;
+  program.inbox.asksToSkip = true;
+  program.commands.begin();
+  KIT_COMMAND(program.device, vkCmdPushDescriptorSetKHR)(program.commands.handle, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                                         VK_NULL_HANDLE, 0, 1, &skipped.write);
+  EXPECT_ONLY(program.take(), "10512", "10512");
 }
 
 }  // namespace
