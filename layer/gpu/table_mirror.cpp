@@ -24,7 +24,9 @@ void TableMirror::replace(std::span<const uint32_t> words) {
 
 void TableMirror::write(uint32_t index, std::span<const uint32_t> words) noexcept {
   if (table_.address() == 0) return;
-  std::copy(words.begin(), words.end(), table_.as<uint32_t>() + index);
+  // A loop, since there are too few words for a call to pay.
+  for (const uint32_t word : words)
+    std::atomic_ref(table_.as<uint32_t>()[index++]).store(word, std::memory_order_relaxed);
   flushWrites();
   if (!replaced_.empty() && ++writes_ % 256 == 0) dropReplacedTables();
 }

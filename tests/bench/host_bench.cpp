@@ -122,6 +122,19 @@ void createBuffer(benchmark::State& state, const Stack& stack) {
   }
 }
 
+/// As when a scene is loaded. Their destruction is not timed.
+void createBuffers(benchmark::State& state, const Stack& stack) {
+  constexpr int kBatch = 1024;
+  const kit::Device& device = sceneFor(stack).device;
+  const Crowd crowd(device, kBatch);
+  while (state.KeepRunningBatch(kBatch)) {
+    std::deque<kit::BareBuffer> buffers;
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < kBatch; ++i) crowd.bind(buffers.emplace_back(device, kSmallBytes, kit::kAnyUse), i);
+    state.SetIterationTime(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+}
+
 /// Only the call is timed, behind a gate that keeps the driver's thread asleep. The address table changes before each.
 template <size_t LiveBuffers>
 void submit(benchmark::State& state, const Stack& stack) {
@@ -237,6 +250,7 @@ void registerBenchmarks() {
     add("record_build", recordBuild<0>);
     add("record_build_100k_buffers", recordBuild<100'000>);
     add("record_build_100k_buffers_2_threads", recordBuild<100'000>)->Threads(2);
+    add("create_bind_address_buffer", createBuffers)->UseManualTime();
     add("create_bind_destroy_buffer", createBuffer<0>);
     add("create_bind_destroy_100k_buffers", createBuffer<100'000>);
     add("submit", submit<0>)->UseManualTime()->MinTime(0.0002);

@@ -49,10 +49,14 @@ class AddressTable {
     uint32_t tableWord(uint32_t index) const { return std::atomic_ref(words_[index]).load(std::memory_order_acquire); }
     Range tableRange(uint32_t link) const {
       const uint32_t* words = words_ + size_t{link} * kRangeWords;
+      // Member by member: copied as a whole, it goes through the stack.
       Range range;
-      std::memcpy(&range, words, offsetof(Range, next));
+      std::memcpy(&range.start, words + offsetof(Range, start) / sizeof *words, sizeof range.start);
+      std::memcpy(&range.size, words + offsetof(Range, size) / sizeof *words, sizeof range.size);
+      range.flags = words[offsetof(Range, flags) / sizeof *words];
+      range.since = words[offsetof(Range, since) / sizeof *words];
       range.next = tableWord(link * kRangeWords + kRangeNextWord);
-      range.owner = words[kRangeNextWord + 1];
+      range.owner = words[offsetof(Range, owner) / sizeof *words];
       return range;
     }
 

@@ -52,9 +52,15 @@ void BufferTracker::bindAt(VkBuffer handle, Buffer& buffer, VkDeviceAddress addr
   if (address == 0) return;
   Memory* memory = buffer.memory != VK_NULL_HANDLE ? &memories_[buffer.memory] : nullptr;
   buffer.address = address;
+  bool mayAlias = true;
+  if (memory != nullptr) {
+    if (memory->uses.empty()) memory->reach = 0;
+    mayAlias = buffer.offset < memory->reach;
+    memory->reach = std::max(memory->reach, buffer.offset + buffer.size);
+  }
   if ((buffer.flags & kUsageObjectStorage) != 0) {
     if (memory != nullptr) memory->objectBase = address - buffer.offset;
-    if (mirror_ != nullptr) inheritFromAliases(handle, buffer);
+    if (mirror_ != nullptr && mayAlias) inheritFromAliases(handle, buffer);
   }
   buffer.binding = addBinding({handle, 0}, memory, {address, buffer.size, buffer.flags, clock()});
 }
@@ -132,6 +138,7 @@ void BufferTracker::countRange(const Range& range, uint64_t sign) {
 void BufferTracker::release(VkBuffer handle, Buffer& buffer, Release cause) {
   if (!buffer.binding) return;
   const Range whole = table_.rangeOf(buffer.binding->range);
+  const Memory* memory = buffer.binding->memory;
   removeBinding(*buffer.binding);
   buffer.binding.reset();
   while (const auto node = heritage_.extract(handle)) {
@@ -139,7 +146,8 @@ void BufferTracker::release(VkBuffer handle, Buffer& buffer, Release cause) {
     table_.erase(node.mapped());
     bequeathToAlias(inherited);
   }
-  if (mirror_ != nullptr && (buffer.flags & kUsageObjectStorage) != 0) bequeathToAlias(whole);
+  const bool mayAlias = memory == nullptr || !memory->uses.empty();
+  if (mirror_ != nullptr && mayAlias && (buffer.flags & kUsageObjectStorage) != 0) bequeathToAlias(whole);
   noteRelease(buffer.flags);
   addressesReleased({handle, buffer.address, buffer.size}, cause);
 }

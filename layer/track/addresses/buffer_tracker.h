@@ -107,6 +107,8 @@ class BufferTracker {
     std::pmr::list<Use> uses;
     /// The address of offset 0, once a buffer for objects has shown it.
     VkDeviceAddress objectBase = 0;
+    /// No buffer that is bound to it, sparse ones aside, goes past this offset.
+    VkDeviceSize reach = 0;
   };
 
   /// A range of the table that lasts as long as a piece of memory stays bound.
