@@ -54,7 +54,10 @@ class Workshop : public Scripted, public Rig, public Builders {
       const kit::Commands& commands = submits.emplace_back(device);
       commands.begin();
       vkCmdResetQueryPool(commands.handle, pool, static_cast<uint32_t>(moments.size()), kMostStampsPerRun);
-      if (before) before(commands);
+      if (before) {
+        commands.barrier();
+        before(commands);
+      }
       commands.barrier();
       stamp(commands.handle, Script::kAfterDispatch);
       script.observe = [&](VkCommandBuffer handle, Script::Moment moment) {

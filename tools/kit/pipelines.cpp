@@ -94,8 +94,7 @@ VkStridedDeviceAddressRegionKHR RayPipeline::entry(uint32_t group) const {
 
 void RayPipeline::trace(const Commands& commands, uint32_t width, uint32_t height) const {
   const VkStridedDeviceAddressRegionKHR regions[] = {entry(0), entry(1), entry(2), {}};
-  KIT_COMMAND(device_, vkCmdTraceRaysKHR)
-  (commands.handle, &regions[0], &regions[1], &regions[2], &regions[3], width, height, 1);
+  trace_(commands.handle, &regions[0], &regions[1], &regions[2], &regions[3], width, height, 1);
 }
 
 Structure::Structure(const Device& device, const VkAccelerationStructureGeometryKHR& geometry, uint32_t primitives)
@@ -143,7 +142,7 @@ VkAccelerationStructureInstanceKHR Structure::instanceOf(VkDeviceAddress bottomL
 
 void Structure::build(const Commands& commands) const {
   const VkAccelerationStructureBuildRangeInfoKHR* ranges = &range_;
-  KIT_COMMAND(device_, vkCmdBuildAccelerationStructuresKHR)(commands.handle, 1, &info_, &ranges);
+  build_(commands.handle, 1, &info_, &ranges);
 }
 
 }  // namespace kit

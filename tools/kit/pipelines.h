@@ -72,6 +72,7 @@ class RayPipeline : public Pipeline {
 
  private:
   Buffer table_;
+  PFN_vkCmdTraceRaysKHR trace_ = KIT_COMMAND(device_, vkCmdTraceRaysKHR);
 };
 
 /// An ordinary acceleration structure of one geometry.
@@ -94,6 +95,7 @@ class Structure : Pinned {
   VkAccelerationStructureBuildRangeInfoKHR range_;
   std::optional<Buffer> storage_;
   std::optional<Buffer> scratch_;
+  PFN_vkCmdBuildAccelerationStructuresKHR build_ = KIT_COMMAND(device_, vkCmdBuildAccelerationStructuresKHR);
 };
 
 }  // namespace kit
