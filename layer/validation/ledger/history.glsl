@@ -147,7 +147,14 @@ uint64_t findOwnObject(uint64_t address, uint64_t bytes, bool placed) {
   }
 }
 
-void markRead(Occupant found) { Word(found.cell + kReaderOffset).value = VIEW.serial; }
-
-/// As markRead(), for a cluster. False unless it is certain that this execution has not marked it before.
+/// Marks a cluster as read. False unless it is certain that this execution has not marked it before.
 bool isFirstToRead(Occupant found) { return atomicMax(Word(found.cell + kReaderOffset).value, VIEW.serial) < VIEW.serial; }
+
+void markRead(Occupant found) {
+  // A cluster's mark never falls, or an older move on another queue could hide a BLAS build's second read of it.
+  if (kindOf(found.entry) == kKindCluster) {
+    isFirstToRead(found);
+  } else {
+    Word(found.cell + kReaderOffset).value = VIEW.serial;
+  }
+}
