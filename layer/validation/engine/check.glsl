@@ -158,7 +158,7 @@ bool beginCommand() {
     for (uint fault = lane; fault < kDeviceFaultCount; fault += kGroupSize) WORK.counts[fault] = 0u;
     if (lane < kDeviceGapCount) WORK.gaps[lane] = 0u;
     if (lane < 4u) WORK.totals[lane] = 0u;
-    if (lane < 8u) WORK.counters[lane] = 0u;
+    if (lane < WORK.counters.length()) WORK.counters[lane] = 0u;
     if (lane == 0u) WORK.itemCount = WORK.findings = WORK.fatal = WORK.itemCapacity = 0u;
   }
   groupMemoryBarrier();

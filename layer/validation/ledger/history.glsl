@@ -69,7 +69,7 @@ void preferLiveNeighbour(inout Occupant found) {
 Occupant examine(uint64_t address, uint kind, uint alignment) {
   Occupant found;
   found.start = address;
-  // If it is safe, the wait for these bytes passes during the wait for the entry.
+  // Loaded early where that is safe, so that this wait for memory overlaps the entry's.
   bool early = holds(objectMemory, address, kFingerprintBytes) && isAligned(address, 16u);
   uvec4 bytes = uvec4(0u);
   if (early) bytes = loadAlignedQuad(perLane(address));

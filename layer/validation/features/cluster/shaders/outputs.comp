@@ -186,7 +186,7 @@ void doJob(uint what, uint job, uint count, uint partShift) {
   } else if (!planObject(index, count, part, partShift, made, stripe, units)) {
     return;
   }
-  // The wait for these passes during the wait for the ledger.
+  // Loaded early, so that this wait for memory overlaps the ledger's.
   uvec4 bytes = uvec4(0u);
   if (stripe.effect == kReplaces) bytes = loadAlignedQuad(perLane(made.address));
   uint64_t ownInput = overwrite(stripe);

@@ -67,6 +67,7 @@ Triangles judgeFields(uvec4 head, uvec4 strides, uvec4 buffers, uvec4 micromaps)
                 uint(hasVertexStride && record.vertexStride != 0u && record.vertexStride < operation.vertexBytes &&
                      isAligned(record.vertexStride, operation.componentBytes)) << 11u |
                 uint(record.micromapIndices.address != 0u && record.micromapArray == 0u && !hasTrait(kMicromapsAllowed)) << 12u;
+  // Tested outside the loop, since llvmpipe runs a loop's body once even if no lane enters it.
   if (broken != 0u) do {
     uvec3 found;  // The fault, the value and the limit.
     switch (findLSB(broken)) {
